@@ -1,0 +1,23 @@
+"""Errors meant for users. Each message says what was wrong, where, and what to do."""
+
+from importlib import import_module
+from types import ModuleType
+
+
+class SentivoteError(Exception):
+    """The work could not be finished; nothing stored so far is lost."""
+
+
+class InputError(SentivoteError, ValueError):
+    """Bad input or settings, found before anything was spent."""
+
+
+def import_extra(module: str, extra: str, needed_by: str) -> ModuleType:
+    """Import a library that comes with one of our extras, or say how to install it."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{needed_by} needs the '{extra}' extra. "
+            f'In your clone of sentivote, run: pip install ".[{extra}]"'
+        ) from error

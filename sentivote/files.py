@@ -1,0 +1,70 @@
+"""Files and folders that appear whole or not at all, and manifests that carry a version."""
+
+import json
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sentivote.errors import InputError
+
+MANIFEST = "manifest.json"
+DRAFT_PREFIX = ".draft-"
+
+
+@contextmanager
+def published(target: Path) -> Iterator[Path]:
+    """Yield a path to write a file or folder at; it becomes `target` if the block ends well."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f"{DRAFT_PREFIX}{uuid.uuid4().hex[:8]}-{target.name}")
+    try:
+        yield draft
+        draft.replace(target)
+    finally:
+        remove(draft)
+
+
+def remove(path: Path) -> None:
+    """Delete a file or folder, if it is there."""
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def write_manifest(folder: Path, kind: str, version: int, content: dict[str, Any]) -> None:
+    """Describe the `kind` of thing ("snapshot", "model") that `folder` holds."""
+    manifest = {**content, "format": f"sentivote-{kind}", "format_version": version}
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1, allow_nan=False), encoding="utf-8")
+
+
+def read_manifest(folder: Path, kind: str, version: int) -> dict[str, Any]:
+    """Read a manifest of this `kind` whose format is `version` or older."""
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder} is not a sentivote {kind}: it has no {MANIFEST}. Check the path.")
+    try:
+        manifest: dict[str, Any] = json.loads(path.read_bytes())
+        found_kind, found_version = manifest["format"], int(manifest["format_version"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise damaged(kind, folder, f"{MANIFEST} cannot be read") from error
+    if found_kind != f"sentivote-{kind}":
+        raise InputError(f"{folder} holds a {found_kind}, not a {kind}. Check the path.")
+    if found_version > version:
+        raise too_new(kind, folder, found_version, version)
+    return manifest
+
+
+def damaged(kind: str, path: Path, cause: object) -> InputError:
+    return InputError(
+        f"The {kind} at {path} is damaged ({cause}). It was left untouched; restore it from a backup."
+    )
+
+
+def too_new(kind: str, path: Path, found: int, known: int) -> InputError:
+    return InputError(
+        f"The {kind} at {path} comes from a newer version of sentivote (format {found}; this one reads up "
+        f"to {known}). It was left untouched; upgrade sentivote to open it."
+    )

@@ -1,0 +1,1 @@
+"""The work behind each verb: joins the stages, and knows nothing of Prefect."""

@@ -1,0 +1,1 @@
+"""The workspace: a ledger of votes, spending and corrections, and the snapshots."""

@@ -1,0 +1,107 @@
+"""The ledger's SQLite file: its schema, its version, and transactions that threads can share."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sentivote.errors import SentivoteError
+from sentivote.files import damaged, too_new
+
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"SVOT")
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+_SCHEMA = f"""
+PRAGMA journal_mode = WAL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS labelers (
+    id INTEGER PRIMARY KEY, fingerprint TEXT NOT NULL UNIQUE, name TEXT NOT NULL,
+    remote INTEGER NOT NULL, simulated INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS answers (
+    labeler INTEGER NOT NULL, key TEXT NOT NULL, answer INTEGER NOT NULL, scores BLOB, note TEXT,
+    PRIMARY KEY (labeler, key)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS runs (
+    id INTEGER PRIMARY KEY, scope TEXT NOT NULL, started TEXT NOT NULL, state TEXT NOT NULL,
+    request TEXT NOT NULL, snapshot TEXT, failures TEXT NOT NULL DEFAULT '[]');
+CREATE TABLE IF NOT EXISTS spending (
+    run INTEGER NOT NULL, labeler INTEGER NOT NULL, month TEXT NOT NULL,
+    units INTEGER NOT NULL, nanodollars INTEGER NOT NULL, PRIMARY KEY (run, labeler, month));
+CREATE TABLE IF NOT EXISTS corrections (
+    key TEXT PRIMARY KEY, label INTEGER NOT NULL, random INTEGER NOT NULL, made TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS forgotten (digest TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS models (path TEXT PRIMARY KEY, snapshot TEXT, made TEXT NOT NULL);
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+class Database:
+    """One connection. A file that is damaged, foreign or too new is refused before any write."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        self._connection = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
+        try:
+            self._open()
+        except SentivoteError:
+            self.close()
+            raise
+
+    def _open(self) -> None:
+        ((application, version, tables),) = self.rows(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        )
+        if tables and application != _APPLICATION_ID:
+            raise damaged("ledger", self.path, "it is some other program's database")
+        if version > FORMAT_VERSION:
+            raise too_new("ledger", self.path, version, FORMAT_VERSION)
+        with self.connection() as connection:
+            if not tables:
+                connection.executescript(_SCHEMA)
+            # In WAL mode NORMAL survives a killed process without a disk flush for each paid request.
+            connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000;")
+
+    def verify(self) -> None:
+        """Read every page, so that a run never writes into a damaged file."""
+        (verdict,) = self.rows("PRAGMA quick_check(1)")[0]
+        if verdict != "ok":
+            raise damaged("ledger", self.path, verdict.splitlines()[-1])
+
+    @contextmanager
+    def connection(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            try:
+                yield self._connection
+            except sqlite3.DatabaseError as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE_CODES:
+                    raise damaged("ledger", self.path, error) from error
+                if not isinstance(error, sqlite3.OperationalError):
+                    raise
+                raise SentivoteError(
+                    f"The ledger at {self.path} could not be used ({error}). What it holds is safe. "
+                    "Check the disk's free space and permissions, then run the command again."
+                ) from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing. One begun inside another joins it."""
+        with self.connection() as connection:
+            if connection.in_transaction:
+                yield connection
+                return
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                yield connection
+
+    def rows(self, query: str, *parameters: Any) -> list[tuple[Any, ...]]:
+        with self.connection() as connection:
+            return connection.execute(query, parameters).fetchall()
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()

@@ -1,0 +1,112 @@
+"""A snapshot: one run's rows as Parquet, and a manifest that says how they came about.
+
+Columns, beside those of a labels file (`id` to `vote_<labeler>`) and those named with `--keep`:
+
+- `_key`: the text's hash; `_stars`: the rating on a scale of 1-5; `_language`
+- `_counted`: false for a second copy or an older edit of a review
+- `_sampled`: drawn at random and put to every labeler; only such rows measure agreement
+- `_decided_by`: "panel", "forecast" (not every labeler was asked) or "person"
+- `_gold`: a person's label code, from `--gold` or a correction
+- `_answer_<labeler>`: a label code, ABSTAINED, FAILED or NOT_ASKED; `_score_<labeler>_<n>`: its raw scores
+"""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from sentivote.files import damaged, published, read_manifest, write_manifest
+from sentivote.sentiment import ALL_CLASSES
+from sentivote.votes import Ballots, Evidence, Voter
+
+FORMAT_VERSION = 1
+ROWS_FILE = "labels.parquet"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The manifest's keys are listed in docs/workspace.md."""
+
+    path: Path
+    manifest: dict[str, Any]
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        manifest = read_manifest(path, "snapshot", FORMAT_VERSION)
+        if missing := {"labelers", "consensus", "summary", "sha256"} - set(manifest):
+            raise damaged("snapshot", path, f"its manifest lacks {', '.join(sorted(missing))}")
+        return cls(path, manifest)
+
+    @classmethod
+    def publish(cls, path: Path, table: pd.DataFrame, manifest: dict[str, Any]) -> Self:
+        with published(path) as draft:
+            draft.mkdir()
+            table.to_parquet(draft / ROWS_FILE, index=False, compression="zstd")
+            write_manifest(
+                draft, "snapshot", FORMAT_VERSION, manifest | {"sha256": _digest(draft / ROWS_FILE)}
+            )
+        return cls.open(path)
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def voters(self) -> list[Voter]:
+        return [Voter.from_dict(labeler["voter"]) for labeler in self.manifest["labelers"]]
+
+    @property
+    def simulated(self) -> bool:
+        """Whether a mock or an emulator voted."""
+        return any(labeler["simulated"] for labeler in self.manifest["labelers"])
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return self.read()
+
+    def read(self, columns: list[str] | None = None) -> pd.DataFrame:
+        rows = self.path / ROWS_FILE
+        if not rows.is_file() or _digest(rows) != self.manifest["sha256"]:
+            raise damaged("snapshot", self.path, f"{ROWS_FILE} is missing or does not match its checksum")
+        return pd.read_parquet(rows, columns=columns)
+
+    def evidence(self) -> Evidence:
+        """The votes, stars, gold and texts of every row."""
+        table = self.table
+        ballots = tuple(
+            Ballots(
+                voter,
+                table[f"_answer_{voter.name}"].to_numpy(np.int8),
+                table[_score_columns(voter)].to_numpy(np.float64),
+            )
+            for voter in self.voters
+        )
+        return Evidence(
+            ballots,
+            stars=table["_stars"].to_numpy(np.float64),
+            gold=table["_gold"].to_numpy(np.int8),
+            texts=table["text"].to_numpy(object),
+            classes=tuple(self.manifest["consensus"].get("classes", ALL_CLASSES)),
+        )
+
+
+def evidence_columns(evidence: Evidence) -> dict[str, np.ndarray]:
+    """The columns from which `Snapshot.evidence` restores `evidence`."""
+    columns: dict[str, np.ndarray] = {"_stars": evidence.stars, "_gold": evidence.gold}
+    for ballots in evidence.ballots:
+        columns[f"_answer_{ballots.voter.name}"] = ballots.labels
+        columns.update(zip(_score_columns(ballots.voter), ballots.scores.T, strict=True))
+    return columns
+
+
+def _score_columns(voter: Voter) -> list[str]:
+    return [f"_score_{voter.name}_{number}" for number in range(len(voter.score_names))]
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,95 @@
+"""The folder that holds a ledger, its snapshots, and the reviews of runs not yet finished."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from sentivote.errors import InputError
+from sentivote.files import DRAFT_PREFIX, remove
+from sentivote.store.ledger import Ledger
+from sentivote.store.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Workspace:
+    path: Path
+
+    @property
+    def ledger_path(self) -> Path:
+        return self.path / "ledger.sqlite"
+
+    def exists(self) -> bool:
+        return self.ledger_path.is_file()
+
+    def require(self) -> None:
+        if not self.exists():
+            raise InputError(
+                f"There is no workspace at {self.path}. Run 'sentivote label FILE' first, or pass --workspace."
+            )
+
+    @contextmanager
+    def ledger(self) -> Iterator[Ledger]:
+        """The ledger, for reading or a short write; an empty one in memory if there is no workspace yet."""
+        with closing(Ledger(self.ledger_path if self.exists() else Path(":memory:"))) as ledger:
+            yield ledger
+
+    @contextmanager
+    def writing(self) -> Iterator[Ledger]:
+        """The ledger, with every other run kept out. Makes the workspace if need be."""
+        self._create()
+        try:
+            lock = FileLock(self.path / "lock").acquire(timeout=0)
+        except Timeout:
+            raise InputError(
+                f"Another sentivote run is using the workspace {self.path}. Wait for it to end, "
+                "or pass another --workspace."
+            ) from None
+        with lock, closing(Ledger(self.ledger_path)) as ledger:
+            ledger.verify()
+            for folder in ("snapshots", "runs"):
+                for left_by_a_kill in (self.path / folder).glob(f"{DRAFT_PREFIX}*"):
+                    remove(left_by_a_kill)
+            yield ledger
+
+    def _create(self) -> None:
+        if self.path.is_dir():
+            return
+        if self.path.exists():
+            raise InputError(f"The workspace {self.path} is a file. Pass a folder as --workspace.")
+        self.path.mkdir(parents=True, exist_ok=True)
+        # Customers' reviews should not reach a repository by accident.
+        (self.path / ".gitignore").write_text("*\n")
+
+    def staged_reviews(self, run: int) -> Path:
+        return self.path / "runs" / f"{run}.parquet"
+
+    def snapshot_paths(self) -> list[Path]:
+        """Oldest first."""
+        found = [path for path in (self.path / "snapshots").glob("*") if path.name.isdecimal()]
+        return sorted(found, key=lambda path: int(path.name))
+
+    def next_snapshot_path(self) -> Path:
+        last = max((int(path.name) for path in self.snapshot_paths()), default=0)
+        return self.path / "snapshots" / f"{last + 1:04d}"
+
+    def snapshot(self, name: str | Path | None = None) -> Snapshot:
+        """A snapshot by its number or its folder; the latest if none is named."""
+        paths = self.snapshot_paths()
+        if name is None:
+            if not paths:
+                raise InputError(
+                    f"The workspace {self.path} has no snapshot. Run 'sentivote label FILE' first, "
+                    "or pass --workspace."
+                )
+            return Snapshot.open(paths[-1])
+        numbered = [path for path in paths if str(name).isdecimal() and int(path.name) == int(str(name))]
+        return Snapshot.open(numbered[0] if numbered else Path(name))
+
+    def previous(self, snapshot: Snapshot) -> Snapshot | None:
+        """The snapshot published just before this one, if it belongs to this workspace."""
+        paths = [path.resolve() for path in self.snapshot_paths()]
+        position = paths.index(snapshot.path.resolve()) if snapshot.path.resolve() in paths else 0
+        return Snapshot.open(paths[position - 1]) if position else None
