@@ -1,0 +1,73 @@
+"""The majority vote, tie-break and rating filter of Moldovan 2025 (doi:10.7717/peerj-cs.2738)."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sentivote.consensus.base import Consensus, Verdict
+from sentivote.consensus.statuses import contradicts_stars, statuses
+from sentivote.errors import InputError
+from sentivote.sentiment import ALL_CLASSES, NO_LABEL, Codes, Floats, Mask, Status, star_labels
+from sentivote.votes import ABSTAINED, Evidence
+
+
+class Majority(Consensus):
+    """Every vote counts once, and the probabilities are the shares of the votes."""
+
+    def __init__(self, options: Any, seed: int = 0, max_error: float | None = None) -> None:
+        if max_error is not None:
+            raise InputError("The majority vote cannot aim at an error. Use --max-error with 'learned'.")
+        super().__init__(options, seed)
+
+    def predict_proba(self, evidence: Evidence) -> Floats:
+        counts = vote_counts(evidence.labels)
+        with np.errstate(invalid="ignore"):
+            return counts / counts.sum(axis=1, keepdims=True)
+
+    def judge(self, evidence: Evidence, probabilities: Floats) -> Verdict:
+        forecast = _winners(np.nan_to_num(probabilities), evidence.stars)
+        labels = np.where(settled(evidence), majority_labels(evidence), forecast)
+        reasons = {
+            Status.TIE: labels == NO_LABEL,
+            Status.RATING_CONFLICT: contradicts_stars(labels, evidence.stars),
+        }
+        return Verdict(labels, probabilities, statuses(evidence, reasons))
+
+
+def vote_counts(labels: Codes) -> NDArray[np.int64]:
+    """(n, 3) votes for each label, from a (rows, voters) matrix."""
+    return np.column_stack([(labels == label).sum(axis=1) for label in ALL_CLASSES])
+
+
+def majority_labels(evidence: Evidence) -> Codes:
+    """The paper's label from the votes at hand; NO_LABEL for a tie or no votes."""
+    return _winners(vote_counts(evidence.labels), evidence.stars)
+
+
+def settled(evidence: Evidence) -> Mask:
+    """Rows whose majority label and status no failed or unasked vote could change."""
+    answers = evidence.labels
+    unsettled = np.zeros(len(evidence), bool)
+    open_rows = np.flatnonzero((answers < ABSTAINED).any(axis=1))
+    answers, stars = answers[open_rows], evidence.stars[open_rows]
+    counts = vote_counts(answers)
+    winners = _winners(counts, stars)
+    # A lead is in most danger when every missing vote goes to one rival.
+    for rival in evidence.classes:
+        able = [rival in ballots.voter.classes for ballots in evidence.ballots]
+        worst = counts.copy()
+        worst[:, rival] += (answers[:, able] < ABSTAINED).sum(axis=1)
+        unsettled[open_rows] |= _winners(worst, stars) != winners
+    return ~unsettled
+
+
+def _winners(support: NDArray[Any], stars: Floats) -> Codes:
+    """The best supported label; among several, the stars' label if it is one of them."""
+    leading = (support == support.max(axis=1, keepdims=True)) & (support > 0)
+    chosen = np.where(
+        leading.sum(axis=1, keepdims=True) == 1,
+        leading,
+        leading & (star_labels(stars)[:, None] == ALL_CLASSES),
+    )
+    return np.where(chosen.any(axis=1), chosen.argmax(axis=1), NO_LABEL).astype(np.int8)
