@@ -1,0 +1,1 @@
+"""What people look at: metrics, the HTML report and the review sheet."""
