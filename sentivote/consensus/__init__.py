@@ -10,6 +10,14 @@ from sentivote.settings import checked
 BUILT_IN = {
     "learned": "sentivote.consensus.learned:Learned",
     "majority": "sentivote.consensus.majority:Majority",
+    "decision-fusion": "sentivote.consensus.sentifuse.weighted:DecisionFusion",
+    "feature-fusion": "sentivote.consensus.sentifuse.feature:FeatureFusion",
+    "adaptive-fusion": "sentivote.consensus.sentifuse.weighted:AdaptiveFusion",
+    "average": "sentivote.consensus.sentifuse.baselines:Average",
+    "confidence-weighted": "sentivote.consensus.sentifuse.baselines:ConfidenceWeighted",
+    "plurality": "sentivote.consensus.sentifuse.baselines:Plurality",
+    "median": "sentivote.consensus.sentifuse.baselines:Median",
+    "max-confidence": "sentivote.consensus.sentifuse.baselines:MaxConfidence",
 }
 
 

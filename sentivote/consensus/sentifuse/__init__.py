@@ -1,0 +1,1 @@
+"""The three fusion strategies of the SentiFuse paper, and its five plain baselines. None reads the stars."""

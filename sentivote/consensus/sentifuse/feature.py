@@ -1,0 +1,58 @@
+"""Feature-level fusion: a logistic regression with an L2 penalty on features of every voter's output."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from sentivote.consensus.sentifuse.base import Fusion
+from sentivote.consensus.sentifuse.standard import ONE_HOT
+from sentivote.sentiment import Floats
+from sentivote.settings import Options
+from sentivote.votes import Evidence
+
+_LEAST_PROBABILITY = 1e-3
+
+
+class FeatureSettings(Options):
+    penalty: float = Field(1.0, gt=0, allow_inf_nan=False)
+
+
+class FeatureFusion(Fusion):
+    """Learns how common each label is from gold too, so gold should be a random sample."""
+
+    Settings: ClassVar[type[Options]] = FeatureSettings
+    needs_gold: ClassVar[bool] = True
+
+    def learn(self, gold: Evidence) -> dict[str, Any]:
+        from sklearn.linear_model import LogisticRegression
+
+        # One imagined unanimous row for each label, so that a label that gold lacks can still be given.
+        classes = list(gold.classes)
+        unanimous = np.broadcast_to(ONE_HOT[classes], (len(gold.ballots), len(classes), len(ONE_HOT)))
+        features = _features(np.concatenate([self.standardise(gold), unanimous], axis=1))
+        model = LogisticRegression(C=1 / self.options.penalty, solver="newton-cholesky")
+        model.fit(np.hstack(list(features)), [*gold.gold, *classes])
+
+        # With two classes there is one row of coefficients, for the second.
+        to_labels = ONE_HOT[model.classes_[-len(model.coef_) :]]
+        slopes = np.split(model.coef_.T @ to_labels, len(gold.ballots))
+        return {
+            "intercepts": (model.intercept_ @ to_labels).tolist(),
+            "slopes": {
+                each.voter.name: part.tolist() for each, part in zip(gold.ballots, slopes, strict=True)
+            },
+        }
+
+    def fuse(self, evidence: Evidence) -> Floats:
+        logits = np.tile(self.parameters["intercepts"], (len(evidence), 1))
+        for ballots, features in zip(evidence.ballots, _features(self.standardise(evidence)), strict=True):
+            if ballots.voter.name in self.parameters["slopes"]:
+                logits += features @ self.parameters["slopes"][ballots.voter.name]
+        return np.asarray(np.exp(logits - logits.max(axis=1, keepdims=True)))
+
+
+def _features(outputs: Floats) -> Floats:
+    """(voters, n, 6): probabilities, and logarithms to tell 0.99 from 0.999. All are 0 for no vote."""
+    logarithms = np.log1p(outputs / _LEAST_PROBABILITY) / -np.log(_LEAST_PROBABILITY)
+    return np.concatenate([outputs, logarithms], axis=2)
