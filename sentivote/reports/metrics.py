@@ -62,13 +62,11 @@ def calibration_bins(gold: Codes, labels: Codes, probabilities: Floats) -> list[
     ]
 
 
-def share_interval(count: int, n: int) -> tuple[float, float]:
-    """Wilson's 95% interval for a share of `count` in `n`."""
-    if n == 0:
-        return 0.0, 1.0
+def share_interval(count: Any, n: Any) -> tuple[Any, Any]:
+    """Wilson's 95% interval for a share of `count` in `n`, which are numbers or arrays."""
     centre = (count + _Z_95**2 / 2) / (n + _Z_95**2)
-    margin = _Z_95 * (count * (n - count) / n + _Z_95**2 / 4) ** 0.5 / (n + _Z_95**2)
-    return (float(centre - margin) if count else 0.0, float(centre + margin) if count < n else 1.0)
+    margin = _Z_95 * np.sqrt(_ratio(count * (n - count), n) + _Z_95**2 / 4) / (n + _Z_95**2)
+    return np.round(centre - margin, 12).clip(0, 1), np.round(centre + margin, 12).clip(0, 1)
 
 
 def bootstrap_interval(gold: Codes, labels: Codes, metric: Metric, seed: int = 0) -> tuple[float, float]:

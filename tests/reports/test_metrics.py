@@ -54,6 +54,11 @@ def test_share_interval_is_wilsons(count, n):
     assert share_interval(count, n) == pytest.approx(binomtest(count, n).proportion_ci(method="wilson"))
 
 
+def test_share_interval_takes_arrays_and_knows_nothing_of_no_rows():
+    low, high = share_interval(np.array([0, 17]), np.array([0, 200]))
+    assert list(zip(low, high, strict=True)) == [(0, 1), share_interval(17, 200)]
+
+
 def test_pairing_finds_a_gain_that_separate_intervals_hide():
     gold = np.tile(codes(0, 2), 500)
     ours, theirs = gold.copy(), gold.copy()

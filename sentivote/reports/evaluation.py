@@ -1,0 +1,200 @@
+"""Against gold: the stars alone, each labeler, the majority and the consensus, on the same rows."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sentivote.consensus.statuses import contradicts_stars
+from sentivote.errors import InputError
+from sentivote.reports.metrics import (
+    bootstrap_interval,
+    calibration_bins,
+    classification_metrics,
+    paired_bootstrap,
+    share_interval,
+)
+from sentivote.sentiment import (
+    LABELS,
+    NEGATIVE,
+    NEUTRAL,
+    NO_LABEL,
+    POSITIVE,
+    PROBABILITY_COLUMNS,
+    TWO_CLASSES,
+    Codes,
+    Floats,
+    Mask,
+    Status,
+    label_codes,
+    star_labels,
+)
+from sentivote.text_traits import text_traits
+
+SHARES_KEPT = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
+_OWN_METHODS = ("stars", "majority", "consensus", "student")
+
+
+def evaluation_table(labels: pd.DataFrame, gold: Codes, stars: Floats, seed: int = 0) -> pd.DataFrame:
+    """A row for each method; docs/evaluate.md lists the columns and the keys of `attrs["summary"]`.
+
+    `labels` is a labels file or a snapshot's table. Rows marked `fitted` (or `_gold`) are not scored, and
+    those not `_counted` are scored only in place of the review that they repeat.
+    """
+    scored, left_out = _rows_to_score(labels, gold)
+    labels, gold, stars = labels[scored], gold[scored], stars[scored]
+    subject = "consensus" if "majority" in labels else "student"
+    probabilities = labels.reindex(columns=PROBABILITY_COLUMNS).to_numpy(np.float64)
+    methods = _baselines(labels, stars) | {subject: label_codes(labels["label"])}
+    notes = []
+    if set(np.unique(gold)) == set(TWO_CLASSES) and any(NEUTRAL in codes for codes in methods.values()):
+        notes.append("Gold has no neutral rows, so a neutral label counts as wrong.")
+        if NEUTRAL in methods[subject] and np.isfinite(probabilities).any():
+            methods[f"{subject}, two classes"] = _likelier_pole(probabilities)
+            notes.append(f"'{subject}, two classes' takes the likelier of negative and positive instead.")
+    if any(NO_LABEL in codes for codes in methods.values()):
+        notes.append(
+            "A row with no label counts as wrong: an abstention, a tie, or a labeler that failed or was not "
+            "asked. The accuracy if answered leaves such rows out."
+        )
+
+    rows = [
+        {"method": name}
+        | _figures(gold, codes, probabilities if name == subject else None, seed)
+        | _lead(gold, methods[subject], codes, seed)
+        for name, codes in methods.items()
+    ]
+    table = pd.DataFrame(rows)
+    table = table.astype(dict.fromkeys(table.columns.drop(["method", "rows"]), np.float64))
+    table.attrs["summary"] = {
+        "rows": len(gold),
+        "left_out": left_out,
+        "gold": dict(zip(LABELS, np.bincount(gold, minlength=len(LABELS)).tolist(), strict=True)),
+        "subject": subject,
+        "methods": rows,
+        "confusion": classification_metrics(gold, methods[subject])["confusion"],
+        "calibration": calibration_bins(gold, methods[subject], probabilities),
+        "curve": _error_curve(gold, methods[subject], probabilities),
+        "kept": _kept(labels, gold, stars, methods, subject),
+        "slices": _slices(_texts(labels), gold, methods),
+        "notes": notes,
+    }
+    return table
+
+
+def _texts(labels: pd.DataFrame) -> pd.Series:
+    return labels.get("text", pd.Series("", index=labels.index)).fillna("")
+
+
+def _rows_to_score(labels: pd.DataFrame, gold: Codes) -> tuple[Mask, dict[str, int]]:
+    texts, known = _texts(labels), gold != NO_LABEL
+    counted = np.asarray(labels.get("_counted", np.ones(len(labels))), bool)
+    fitted = np.asarray(labels.get("fitted", False), bool) | (np.asarray(labels.get("_gold", NO_LABEL)) >= 0)
+    fitted = np.broadcast_to(fitted, len(labels))
+    # Every copy of a fitted review is as good as fitted.
+    copied = texts[~counted & (texts != "")]
+    fitted = fitted | texts.isin(copied[copied.isin(texts[fitted])]).to_numpy()
+
+    candidates = np.flatnonzero(known & ~fitted)
+    ranked = candidates[np.argsort(~counted[candidates], kind="stable")]
+    repeats = texts.iloc[ranked].duplicated().to_numpy() | labels["id"].iloc[ranked].duplicated().to_numpy()
+    scored = np.zeros(len(labels), bool)
+    scored[ranked] = counted[ranked] | ~repeats
+    if not scored.any():
+        raise InputError(
+            f"All {known.sum():,} rows that have gold were used for fitting or training, so none can be "
+            "scored fairly. Evaluate on other gold rows, or make the labels again without --gold."
+        )
+    left_out = {"no_gold": ~known, "fitted": known & fitted, "repeats": known & ~fitted & ~scored}
+    return scored, {reason: int(rows.sum()) for reason, rows in left_out.items()}
+
+
+def _baselines(labels: pd.DataFrame, stars: Floats) -> dict[str, Codes]:
+    methods = {"stars": star_labels(stars)} if np.isfinite(stars).any() else {}
+    for column in labels.columns:
+        name = str(column).removeprefix("vote_")
+        # A user's own column, such as vote_count, holds no labels.
+        if name != column and labels[column].dropna().isin([*LABELS, ""]).all():
+            methods[column if name in _OWN_METHODS else name] = label_codes(labels[column])
+    if "majority" in labels:
+        methods["majority"] = label_codes(labels["majority"])
+    return methods
+
+
+def _likelier_pole(probabilities: Floats) -> Codes:
+    lean = probabilities[:, POSITIVE] - probabilities[:, NEGATIVE]
+    return np.select([lean < 0, lean > 0], TWO_CLASSES, NO_LABEL).astype(np.int8)
+
+
+def _figures(gold: Codes, codes: Codes, probabilities: Floats | None, seed: int) -> dict[str, Any]:
+    metrics = classification_metrics(gold, codes, probabilities)
+    right, answered = int((codes == gold).sum()), len(gold) - metrics["unlabelled"]
+    accuracy_low, accuracy_high = share_interval(right, len(gold))
+    macro_f1_low, macro_f1_high = bootstrap_interval(gold, codes, "macro_f1", seed)
+    return {
+        "rows": len(gold),
+        "accuracy": metrics["accuracy"],
+        "accuracy_low": float(accuracy_low),
+        "accuracy_high": float(accuracy_high),
+        "macro_f1": metrics["macro_f1"],
+        "macro_f1_low": macro_f1_low,
+        "macro_f1_high": macro_f1_high,
+        **{f"f1_{label}": metrics["per_class"].get(label, {}).get("f1") for label in LABELS},
+        "mcc": metrics["mcc"],
+        "ece": metrics["ece"],
+        "answered": answered / len(gold),
+        "accuracy_if_answered": right / answered if answered else None,
+    }
+
+
+def _lead(gold: Codes, subject: Codes, other: Codes, seed: int) -> dict[str, float]:
+    lead = paired_bootstrap(gold, subject, other, seed=seed)
+    return {"lead": lead["difference"], "lead_low": lead["low"], "lead_high": lead["high"]}
+
+
+def _error_curve(gold: Codes, codes: Codes, probabilities: Floats) -> list[dict[str, float]]:
+    """The error of the most confident rows. Equally confident rows share their errors, in any order."""
+    if not np.isfinite(probabilities).any():
+        return []
+    confidence = np.nan_to_num(probabilities[np.arange(len(codes)), codes]) * (codes != NO_LABEL)
+    doubts, level = np.unique(-confidence, return_inverse=True)
+    kept, wrong = np.bincount(level).cumsum(), np.bincount(level, codes != gold).cumsum()
+    return [
+        {
+            "share": share,
+            "error": float(np.interp(share * len(gold), [0, *kept], [0, *wrong]) / (share * len(gold))),
+            "confidence": abs(float(doubts[np.searchsorted(kept, share * len(gold))])),
+        }
+        for share in SHARES_KEPT
+    ]
+
+
+def _kept(
+    labels: pd.DataFrame, gold: Codes, stars: Floats, methods: dict[str, Codes], subject: str
+) -> list[dict[str, Any]]:
+    """The rows that the paper's filter would keep, and those that the file's statuses do."""
+    kept = {}
+    if "majority" in methods:
+        kept["majority"] = (methods["majority"] != NO_LABEL) & ~contradicts_stars(methods["majority"], stars)
+    if "status" in labels:
+        kept[subject] = (labels["status"] == Status.KEPT.value).to_numpy()
+    figures = []
+    for name, rows in kept.items():
+        count, wrong = int(rows.sum()), int((methods[name] != gold)[rows].sum())
+        if count:
+            low, high = map(float, share_interval(wrong, count))
+            share, error = count / len(gold), wrong / count
+            figures.append({"method": name, "share": share, "error": error, "low": low, "high": high})
+    return figures
+
+
+def _slices(texts: pd.Series, gold: Codes, methods: dict[str, Codes]) -> list[dict[str, Any]]:
+    return [
+        {
+            "slice": trait,
+            "rows": int(rows.sum()),
+            "accuracy": {name: float((codes == gold)[rows].mean()) for name, codes in methods.items()},
+        }
+        for trait, rows in text_traits(texts.to_numpy(object)).slices().items()
+        if rows.any()
+    ]
