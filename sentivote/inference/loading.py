@@ -1,0 +1,119 @@
+"""Gets a model ready to run: converted once for a machine, and loaded once for a process."""
+
+import ctypes
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+from typing import Protocol
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from sentivote.errors import InputError
+from sentivote.files import DRAFT_PREFIX, MANIFEST, published, remove
+from sentivote.inference.checkpoint import Checkpoint
+from sentivote.inference.task import Outputs, Task
+from sentivote.inference.tokens import Tokenizer, Tokens
+
+VERSION = 1  # rises with any change to the graphs or tokens that can change an answer
+_TOKENIZER = "tokenizer.json"
+_loading = Lock()
+
+
+class Engine(Protocol):
+    def run(self, inputs: Sequence[Tokens]) -> Outputs: ...
+
+
+@dataclass(frozen=True)
+class Loaded:
+    tokenizer: Tokenizer
+    engine: Engine
+    precision: str
+
+
+def load(checkpoint: Checkpoint, identity: str, task: Task, full_precision: bool) -> Loaded:
+    """Safe to call from several threads and processes at once."""
+    with _loading:
+        return _load(checkpoint, identity, task, full_precision)
+
+
+@lru_cache(maxsize=16)
+def _load(checkpoint: Checkpoint, identity: str, task: Task, full_precision: bool) -> Loaded:
+    if _has_gpu():
+        from sentivote.inference.conversion import on_gpu
+
+        tokenizer = Tokenizer.of(checkpoint)
+        engine = on_gpu(checkpoint, tokenizer, task, full_precision)
+        return Loaded(tokenizer, engine, "cuda-float16" if engine.half else "cuda-float32")
+
+    from sentivote.inference.onnx_engine import weight_limit
+
+    key = hashlib.sha256(repr((VERSION, identity, task, full_precision, weight_limit())).encode())
+    folder = _cache() / key.hexdigest()[:24]
+    try:
+        return _open(folder, checkpoint, task)
+    except Exception:  # not there yet, or damaged; the libraries' errors share no narrower class
+        pass
+    try:
+        with FileLock(folder.with_suffix(".lock")):
+            try:
+                return _open(folder, checkpoint, task)  # another process may have been making it
+            except Exception:
+                _convert(folder, checkpoint, task, full_precision)
+    except OSError as error:
+        raise InputError(
+            f"The converted model cannot be kept in {folder.parent} ({error}). "
+            "Set SENTIVOTE_CACHE to a writable folder with a few gigabytes free."
+        ) from error
+    return _open(folder, checkpoint, task)
+
+
+def _open(folder: Path, checkpoint: Checkpoint, task: Task) -> Loaded:
+    from sentivote.inference.onnx_engine import OnnxEngine
+
+    manifest = json.loads((folder / MANIFEST).read_bytes())
+    tokenizer = Tokenizer.read(folder / _TOKENIZER, manifest["limit"], manifest["uses_types"])
+    if precision := manifest["precision"]:
+        return Loaded(tokenizer, OnnxEngine(folder / f"{precision}.onnx"), precision)
+
+    from sentivote.inference.torch_engine import TorchEngine
+
+    return Loaded(tokenizer, TorchEngine(checkpoint, task), "pytorch-float32")
+
+
+def _convert(folder: Path, checkpoint: Checkpoint, task: Task, full_precision: bool) -> None:
+    from sentivote.inference.conversion import convert
+
+    for leftover in [folder, *folder.parent.glob(f"{DRAFT_PREFIX}*-{folder.name}")]:
+        remove(leftover)
+    tokenizer = Tokenizer.of(checkpoint)
+    with published(folder) as draft:
+        draft.mkdir()
+        tokenizer.backend.save(str(draft / _TOKENIZER), pretty=False)
+        manifest = {
+            "model": checkpoint.name,
+            "precision": convert(checkpoint, tokenizer, task, full_precision, draft),
+            "limit": tokenizer.limit,
+            "uses_types": tokenizer.uses_types,
+        }
+        (draft / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+
+
+def _cache() -> Path:
+    return Path(os.environ.get("SENTIVOTE_CACHE") or user_cache_path("sentivote")).expanduser() / "models"
+
+
+def _has_gpu() -> bool:
+    try:  # PyTorch takes seconds to load, so it is asked only where there is a driver
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    import torch
+
+    return torch.cuda.is_available()

@@ -1,0 +1,45 @@
+"""What a model is asked for, and when a faster form of it still gives the same answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Outputs = NDArray[np.float32]
+
+_MOST_PROBABILITY_MOVED = 0.02  # on average over the sample
+_MOST_LABELS_CHANGED = 0.04  # the sample is rich in close calls, so this is more than reviews will see
+_LEAST_MEAN_COSINE = 0.995
+
+
+@dataclass(frozen=True)
+class Task:
+    """The logits of a model's classes, by default.
+
+    With `hypotheses`, the logit of its `entailment` class for each of them. With `embedding`, a unit vector.
+    """
+
+    hypotheses: tuple[str, ...] = ()
+    entailment: int = 0
+    embedding: bool = False
+
+    def read(self, outputs: Outputs) -> Outputs:
+        """One row for each text, from the model's row for each input."""
+        if self.embedding:
+            return outputs / np.linalg.norm(outputs, axis=1, keepdims=True)
+        if self.hypotheses:
+            return outputs[:, self.entailment].reshape(-1, len(self.hypotheses))
+        return outputs
+
+    def holds(self, exact: Outputs, fast: Outputs) -> bool:
+        """Whether `fast` answers may stand in for `exact` ones."""
+        if self.embedding:
+            return bool((exact * fast).sum(axis=1).mean() >= _LEAST_MEAN_COSINE)
+        moved = np.abs(softmax(exact) - softmax(fast)).sum(axis=1).mean() / 2
+        changed = (exact.argmax(axis=1) != fast.argmax(axis=1)).mean()
+        return bool(moved <= _MOST_PROBABILITY_MOVED and changed <= _MOST_LABELS_CHANGED)
+
+
+def softmax(logits: Outputs) -> NDArray[np.float64]:
+    weights = np.exp(logits.astype(np.float64) - logits.max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)

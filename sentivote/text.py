@@ -1,0 +1,33 @@
+"""What a review says once the traces of its web page are gone."""
+
+import html
+import re
+
+_PLAIN_QUOTES = str.maketrans("‘’‚ʼ´“”„", "'''''\"\"\"")
+_CURLY_QUOTE = re.compile("[‘’‚ʼ´“”„]")
+# Known tags only, so that "<3", "a < b" and "<very bad>" stay as they were written.
+_TAG = re.compile(
+    r"</?(?:a|b|blockquote|br|div|em|font|h[1-6]|hr|i|img|li|ol|p|script|span|strong|style|table|td|tr|u|ul)"
+    r"(?:\s+[\w-]+\s*=[^<>]{0,500})?\s*/?>",
+    re.IGNORECASE,
+)
+
+
+def clean(text: str) -> str:
+    """`text` without HTML tags, entities, curly quotes and extra spaces. Every word stays."""
+    if "&" in text:
+        text = html.unescape(text)
+    if "<" in text:
+        text = _TAG.sub(" ", text)
+    if not text.isascii():
+        text = text.encode("utf-8", "replace").decode()  # tokenizers refuse a lone surrogate
+        text = _CURLY_QUOTE.sub(lambda quote: quote[0].translate(_PLAIN_QUOTES), text)
+    return " ".join(text.split())
+
+
+def start_and_end(text: str, limit: int) -> str:
+    """At most `limit` characters of `text`. Its middle goes, since a verdict stands first or last."""
+    if len(text) <= limit:
+        return text
+    half = (limit - 1) // 2
+    return f"{text[:half]} {text[-half:]}"
