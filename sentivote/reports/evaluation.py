@@ -184,7 +184,9 @@ def _kept(
         if count:
             low, high = map(float, share_interval(wrong, count))
             share, error = count / len(gold), wrong / count
-            figures.append({"method": name, "share": share, "error": error, "low": low, "high": high})
+            figures.append(
+                {"method": name, "share": share, "error": error, "error_low": low, "error_high": high}
+            )
     return figures
 
 

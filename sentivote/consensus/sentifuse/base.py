@@ -24,6 +24,7 @@ class Fusion(Consensus):
 
     def __init__(self, options: Any, seed: int = 0, max_error: float | None = None) -> None:
         super().__init__(options, seed, max_error)
+        self.needs_gold = self.needs_gold or max_error is not None
         self.standardise = Standardiser({})
         self.parameters: dict[str, Any] = {}
         self.least_confidence = 0.0
@@ -39,9 +40,8 @@ class Fusion(Consensus):
     def fit(self, evidence: Evidence, gold: Evidence | None = None) -> Self:
         gold = evidence.take(slice(0)) if gold is None else gold
         gold = gold.take(np.isin(gold.gold, gold.classes) & (gold.labels >= 0).any(axis=1))
-        if not len(gold) and (self.needs_gold or self.max_error is not None):
-            needs = "This method learns from" if self.needs_gold else "With this method, --max-error needs"
-            raise InputError(f"{needs} gold labels of rows that have votes. Pass them with --gold FILE.")
+        if self.needs_gold and not len(gold):
+            raise InputError("This method needs gold labels of rows that have votes. Pass --gold FILE.")
         self.standardise = Standardiser.fitted(evidence)
         if self.max_error is not None:
             self.least_confidence = self._confidence_for(self.max_error, gold)

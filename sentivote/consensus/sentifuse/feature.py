@@ -12,6 +12,7 @@ from sentivote.settings import Options
 from sentivote.votes import Evidence
 
 _LEAST_PROBABILITY = 1e-3
+_IMAGINED_LEANS = (1, 0.75, 0.5)
 
 
 class FeatureSettings(Options):
@@ -22,17 +23,18 @@ class FeatureFusion(Fusion):
     """Learns how common each label is from gold too, so gold should be a random sample."""
 
     Settings: ClassVar[type[Options]] = FeatureSettings
-    needs_gold: ClassVar[bool] = True
+    needs_gold = True
 
     def learn(self, gold: Evidence) -> dict[str, Any]:
         from sklearn.linear_model import LogisticRegression
 
-        # One imagined unanimous row for each label, so that a label that gold lacks can still be given.
-        classes = list(gold.classes)
-        unanimous = np.broadcast_to(ONE_HOT[classes], (len(gold.ballots), len(classes), len(ONE_HOT)))
+        # A few imagined unanimous rows for each label, so that a label that gold lacks can still be given.
+        certain = ONE_HOT[list(gold.classes)]
+        imagined = np.vstack([lean * certain + (1 - lean) * certain.mean(axis=0) for lean in _IMAGINED_LEANS])
+        unanimous = np.broadcast_to(imagined, (len(gold.ballots), *imagined.shape))
         features = _features(np.concatenate([self.standardise(gold), unanimous], axis=1))
         model = LogisticRegression(C=1 / self.options.penalty, solver="newton-cholesky")
-        model.fit(np.hstack(list(features)), [*gold.gold, *classes])
+        model.fit(np.hstack(list(features)), [*gold.gold, *imagined.argmax(axis=1)])
 
         # With two classes there is one row of coefficients, for the second.
         to_labels = ONE_HOT[model.classes_[-len(model.coef_) :]]

@@ -4,7 +4,7 @@ A voter's weight on a row is exp(coefficients . cues). The first cue is always 1
 the traits of the text.
 """
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +23,7 @@ _PULL_TO_START = 0.1  # in squared error of gold rows, for each squared step of 
 class DecisionFusion(Pool):
     """One weight for each voter, tuned to the least squared error on gold."""
 
-    needs_gold: ClassVar[bool] = True
+    needs_gold = True
 
     def cues(self, evidence: Evidence) -> Floats:
         """(cues, n) values on which the weights depend."""
@@ -71,7 +71,7 @@ class AdaptiveFusion(DecisionFusion):
     These are the paper's rules. Gold, if there is any, tunes each voter's weights from there.
     """
 
-    needs_gold: ClassVar[bool] = False
+    needs_gold = False
 
     def cues(self, evidence: Evidence) -> Floats:
         traits = text_traits([""] * len(evidence) if evidence.texts is None else evidence.texts)
