@@ -1,0 +1,63 @@
+"""What students learn from: each distinct text once, with its targets and a weight."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sentivote.sentiment import Codes, Floats
+from sentivote.votes import Rows
+
+
+@dataclass(frozen=True)
+class Examples:
+    """`labels` and the columns of `targets` count through `classes`. Near-copies share a `group`."""
+
+    classes: tuple[int, ...]
+    texts: NDArray[np.object_]
+    labels: NDArray[np.intp]
+    targets: Floats
+    copies: NDArray[np.intp]
+    groups: NDArray[np.object_]
+
+    @classmethod
+    def of(cls, texts: Sequence[str], labels: Codes, probabilities: Floats | None = None) -> Self:
+        """Merge labelled rows by text, in an order that does not depend on theirs.
+
+        `probabilities` (rows, 3) are the teachers'; a row with none has its label as its target.
+        """
+        from sentivote.trainers.near_copies import near_copy_groups
+
+        classes = np.unique(labels)
+        hard = (np.asarray(labels)[:, None] == classes).astype(np.float64)
+        soft = hard if probabilities is None else _shares(probabilities[:, classes], fallback=hard)
+        text_of_row, distinct = pd.factorize(np.asarray(texts, object), sort=True)
+        copies = np.bincount(text_of_row)
+        votes, targets = (pd.DataFrame(rows).groupby(text_of_row).sum().to_numpy() for rows in (hard, soft))
+        targets = targets / copies[:, None]
+        commonest = (votes + targets / 2).argmax(axis=1)
+        return cls(tuple(classes.tolist()), distinct, commonest, targets, copies, near_copy_groups(distinct))
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @property
+    def weights(self) -> Floats:
+        """Repeats count, but gently: "Good" 5,000 times must not drown the rest of its batch."""
+        return 1 + np.log(self.copies)
+
+    @property
+    def codes(self) -> Codes:
+        return np.array(self.classes, np.int8)[self.labels]
+
+    def take(self, rows: Rows) -> Self:
+        names = ("texts", "labels", "targets", "copies", "groups")
+        return replace(self, **{name: getattr(self, name)[rows] for name in names})
+
+
+def _shares(values: Floats, fallback: Floats) -> Floats:
+    totals = values.sum(axis=1, keepdims=True)
+    return np.divide(values, totals, out=fallback.copy(), where=totals > 0)
