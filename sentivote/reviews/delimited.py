@@ -1,0 +1,73 @@
+"""CSV and its relatives: which separator and quoting a file uses, and its rows."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import IO, Any
+
+from sentivote.errors import InputError
+from sentivote.reviews import limits, names
+from sentivote.reviews.grids import HEAD_ROWS, Row
+from sentivote.reviews.opening import lines_of
+
+_SEPARATORS = "\t;,|"
+_NO_SEPARATOR = "\x1f"
+_QUOTINGS: tuple[dict[str, Any], ...] = ({}, {"escapechar": "\\"}, {"quoting": csv.QUOTE_NONE})
+_QUOTING_ROWS = 2_000
+_EXCEL_HINT = re.compile(r"sep=.\s*", re.IGNORECASE)
+
+
+def delimited_rows(text: IO[str], wanted: Collection[str]) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
+    separator = _separator(list(islice(lines_of(text), 5 * HEAD_ROWS)), names.KNOWN | set(wanted))
+    reader = _reader(text, separator, _quoting(text, separator))
+    line = 1
+    try:
+        for row in reader:
+            yield [] if line == 1 and _EXCEL_HINT.fullmatch(separator.join(row)) else row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"The row that starts on line {line} has a stray or unclosed quote ({error}). "
+            'Inside a quoted text, write a quote twice (""), or export the file again.'
+        ) from None
+
+
+def _reader(text: IO[str], separator: str, quoting: dict[str, Any]) -> Any:
+    return csv.reader(lines_of(text), delimiter=separator, skipinitialspace=True, strict=True, **quoting)
+
+
+def _separator(lines: list[str], known: Collection[str]) -> str:
+    """The separator that brings out most column names, or else splits the rows most evenly."""
+
+    def merit(separator: str) -> tuple[int, float]:
+        rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
+        widths = Counter(map(len, rows))
+        if separator == _NO_SEPARATOR:
+            evenness = 0.9  # prose has commas too, but not the same number in nine rows of ten
+            headers = rows[:1]
+        else:
+            evenness = max((count for width, count in widths.items() if width > 1), default=0) / len(rows)
+            headers = [row for row in rows[:HEAD_ROWS] if len(row) > 1 and widths[len(row)] >= len(rows) / 4]
+        named = (sum(names.plain(cell) in known for cell in row if len(cell) < 60) for row in headers)
+        return max(named, default=0), evenness
+
+    if not any(map(str.strip, lines)):
+        return ","
+    return max(_SEPARATORS + _NO_SEPARATOR, key=merit)
+
+
+def _quoting(text: IO[str], separator: str) -> dict[str, Any]:
+    """The first way of quoting under which the rows parse."""
+    # Files of tabs or bare lines often quote nothing, and the first stray quote can come anywhere.
+    may_be_bare = separator in ("\t", _NO_SEPARATOR)
+    for quoting in _QUOTINGS if may_be_bare else _QUOTINGS[:2]:
+        try:
+            for _ in islice(_reader(text, separator, quoting), None if may_be_bare else _QUOTING_ROWS):
+                pass
+        except csv.Error:
+            continue
+        return quoting
+    return _QUOTINGS[0]

@@ -1,0 +1,72 @@
+"""The rows of the sheet that holds a workbook's table."""
+
+import re
+import zipfile
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import IO
+
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from sentivote.errors import InputError
+from sentivote.reviews import limits, names
+from sentivote.reviews.cells import cell_text
+from sentivote.reviews.grids import HEAD_ROWS, Row
+
+_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+
+
+def sheet_rows(stream: IO[bytes], wanted: Collection[str], packed_size: int) -> Iterator[Row]:
+    """The rows of every visible sheet with a `wanted` column, or else of the longest sheet."""
+    if zipfile.is_zipfile(stream):
+        _check_size(zipfile.ZipFile(stream), packed_size)
+    stream.seek(0)
+    workbook = CalamineWorkbook.from_filelike(stream)
+    sheets = [
+        workbook.get_sheet_by_name(sheet.name)
+        for sheet in workbook.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ]
+    sheets = [sheet for sheet in sheets if sheet.height]
+    headers = {sheet.name: header for sheet in sheets if (header := _header(sheet, wanted))}
+    if len(set(headers.values())) > 1:
+        raise InputError(
+            f"The sheets {names.quoted(headers)} hold different tables. Save the one that you mean by itself."
+        )
+    longest = sorted(sheets, key=lambda sheet: sheet.height)[-1:]
+    for sheet in [sheet for sheet in sheets if sheet.name in headers] or longest:
+        yield from _rows(sheet)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    for cells in sheet.iter_rows():
+        row = [cell_text(cell) for cell in cells]
+        yield row if any(row) else []
+
+
+def _header(sheet: CalamineSheet, wanted: Collection[str]) -> tuple[str, ...]:
+    """The first row with a wanted name, unless it is a title or a line of a cover sheet."""
+    for row in islice(_rows(sheet), HEAD_ROWS):
+        filled = [cell for cell in row if cell]
+        is_full = len(filled) > sheet.width / 2 and not any(cell.isdigit() for cell in filled)
+        if is_full and any(names.plain(cell[:60]) in wanted for cell in filled):
+            return tuple(row)
+    return ()
+
+
+def _check_size(archive: zipfile.ZipFile, packed_size: int) -> None:
+    limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()), packed_size)
+    for name in archive.namelist():
+        with archive.open(name) as member:
+            last_cell = _LAST_CELL.search(member.read(4096))
+        if last_cell:
+            letters, rows = last_cell.groups()
+            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+            # The whole rectangle up to the last cell is held in memory, however empty.
+            if columns * int(rows) > limits.SHEET_CELLS:
+                raise limits.past_limit(
+                    f"A sheet that reaches cell {letters.decode()}{int(rows)}",
+                    limits.SHEET_CELLS,
+                    "cells",
+                    "Delete the stray cells, or save the sheet as CSV.",
+                )

@@ -1,0 +1,143 @@
+"""Any supported file, or a DataFrame -> tables with named columns."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Collection, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from gzip import BadGzipFile
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+import pyarrow as pa
+from python_calamine import CalamineError
+
+from sentivote.errors import InputError
+from sentivote.reviews import limits, names
+from sentivote.reviews.cells import as_text, unguard_formulas, without_objects
+from sentivote.reviews.delimited import delimited_rows
+from sentivote.reviews.grids import grid_tables
+from sentivote.reviews.opening import JSON_SUFFIXES, SHEET_SUFFIXES, open_bytes, open_text
+from sentivote.reviews.records import json_tables
+from sentivote.reviews.sheets import sheet_rows
+
+Source = str | Path | pd.DataFrame
+
+CHUNK_ROWS = 20_000
+_DAMAGE = (zipfile.BadZipFile, BadGzipFile, zlib.error, EOFError, CalamineError, pa.ArrowException)
+_JSON_START = re.compile(r'\ufeff?\s*(\[\s*)?\{\s*"')
+
+
+def source_name(source: Source) -> str:
+    return "DataFrame" if isinstance(source, pd.DataFrame) else str(source)
+
+
+@contextmanager
+def naming(source: Source) -> Iterator[None]:
+    """Start any complaint raised in the block with the name of the source."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source_name(source)}: {error}") from None
+
+
+def read_table(source: Source, encoding: str | None = None) -> pd.DataFrame:
+    """The whole table, with every cell as text and "" where there is none."""
+    with naming(source):
+        return text_table(source, encoding, names.TEXT | names.LABEL)
+
+
+def text_table(source: Source, encoding: str | None, wanted: Collection[str]) -> pd.DataFrame:
+    table = joined(iter_tables(source, encoding, wanted))
+    return pd.DataFrame({name: as_text(table[name]) for name in table})
+
+
+def joined(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """One table from several, whose columns may differ."""
+    table = without_objects(pd.concat(tables, ignore_index=True))
+    return table.fillna(dict.fromkeys(table.columns[table.dtypes == "str"], ""))
+
+
+def iter_tables(
+    source: Source, encoding: str | None, wanted: Collection[str], chunk_rows: int = CHUNK_ROWS
+) -> Generator[pd.DataFrame]:
+    """At least one table of up to `chunk_rows` rows. Parquet and DataFrames keep their columns' types.
+
+    `wanted` holds the plain names of columns by which to know the header, the sheet or the JSON records.
+    """
+    if isinstance(source, pd.DataFrame):
+        table = _with_plain_columns(source)
+        for start in range(0, max(len(table), 1), chunk_rows):
+            yield table.iloc[start : start + chunk_rows]
+        return
+    if not isinstance(source, str | Path):
+        raise InputError("Pass the path of a file, or a pandas DataFrame.")
+    path = Path(source).expanduser()
+    try:
+        if not path.is_file():
+            raise InputError(
+                "It is not a file." if path.exists() else "There is no such file. Check the path."
+            )
+        yield from _file_tables(path, encoding, wanted, chunk_rows)
+    except (*_DAMAGE, UnicodeError, NotImplementedError) as error:
+        raise InputError(
+            f"It is damaged, or not what its name says ({error}). Export or copy it again."
+        ) from None
+    except OSError as error:
+        raise InputError(f"It cannot be read: {error.strerror or error}.") from None
+
+
+def _file_tables(
+    path: Path, encoding: str | None, wanted: Collection[str], chunk_rows: int
+) -> Iterator[pd.DataFrame]:
+    with open_bytes(path) as (stream, suffix):
+        if suffix == ".parquet":
+            yield from _parquet_tables(stream, path.stat().st_size, chunk_rows)
+        elif suffix in SHEET_SUFFIXES:
+            yield from grid_tables(sheet_rows(stream, wanted, path.stat().st_size), wanted, chunk_rows)
+        else:
+            with open_text(stream, encoding) as text:
+                yield from _text_tables(text, suffix, wanted, chunk_rows)
+
+
+def _text_tables(
+    text: IO[str], suffix: str, wanted: Collection[str], chunk_rows: int
+) -> Iterator[pd.DataFrame]:
+    start = text.read(1024)
+    if start.startswith(("PK\x03\x04", "PAR1", "%PDF", "\x1f")) or start.count("\x00") > 4:
+        raise InputError(
+            "It does not hold text. Give a CSV, TSV, JSON, JSON Lines, Parquet or Excel file its own extension."
+        )
+    if suffix in JSON_SUFFIXES or _JSON_START.match(start):
+        yield from json_tables(text, wanted, chunk_rows)
+        return
+    for table in grid_tables(delimited_rows(text, wanted), wanted, chunk_rows):
+        yield pd.DataFrame({name.removeprefix("'"): unguard_formulas(table[name]) for name in table})
+
+
+def _parquet_tables(stream: IO[bytes], packed_size: int, chunk_rows: int) -> Iterator[pd.DataFrame]:
+    from pyarrow import parquet
+
+    file = parquet.ParquetFile(stream, pre_buffer=False)
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    limits.check_unpacked_size(
+        sum(max(group.total_byte_size, group.num_rows) for group in groups), packed_size
+    )
+    batches = file.iter_batches(chunk_rows) if file.metadata.num_rows else [file.schema_arrow.empty_table()]
+    for batch in batches:
+        table = pa.table(batch)
+        while any(pa.types.is_struct(field.type) for field in table.schema):
+            table = table.flatten()
+        yield _with_plain_columns(table.to_pandas(integer_object_nulls=True))
+
+
+def _with_plain_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with a named index among its columns, and distinct strings for names."""
+    limits.check_columns(frame.shape[1])
+    if levels := [name for name in frame.index.names if name is not None and name not in frame.columns]:
+        frame = frame.reset_index(levels)
+    header = [""] * frame.shape[1] if isinstance(frame.columns, pd.RangeIndex) else frame.columns
+    frame = without_objects(frame.set_axis(names.distinct(header), axis=1).reset_index(drop=True))
+    frame.attrs = {}
+    return frame

@@ -1,0 +1,187 @@
+"""Tables -> files, in the format that the extension names. A file appears whole or not at all."""
+
+import gzip
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from sentivote.errors import InputError
+from sentivote.files import published
+from sentivote.reviews.cells import as_text, guard_formulas, without_objects
+
+Write = Callable[[pd.DataFrame], None]
+
+_SHEET_ROWS, _SHEET_CELL_CHARACTERS = 1_048_575, 32_767
+_CHUNK_ROWS = 50_000
+
+
+def check_output(path: str | Path, inputs: Iterable[object] = ()) -> None:
+    """Raise InputError unless a table can be written at `path` without replacing one of the `inputs`."""
+    path = Path(path).expanduser()
+    _writer_for(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file to write.")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"{path} cannot be written: {folder} is not a folder that you may write in.")
+    files = (Path(source).expanduser() for source in inputs if isinstance(source, str | Path))
+    if path.exists() and any(file.exists() and file.samefile(path) for file in files):
+        raise InputError(f"{path} is also an input, and would be overwritten. Choose another name.")
+
+
+def write_table(frame: pd.DataFrame, path: str | Path) -> None:
+    frame = without_objects(frame)
+    with table_writer(path) as write:
+        for start in range(0, max(len(frame), 1), _CHUNK_ROWS):
+            write(frame.iloc[start : start + _CHUNK_ROWS])
+
+
+@contextmanager
+def table_writer(path: str | Path) -> Iterator[Write]:
+    """Yields `write(chunk)`, for chunks with the same columns."""
+    path = Path(path).expanduser()
+    check_output(path)
+    with published(path) as draft, _writer_for(path)(draft) as write:
+        yield lambda chunk: write(without_objects(chunk))
+
+
+def _open_text(path: Path) -> IO[str]:
+    if path.suffix.lower() == ".gz":
+        return gzip.open(path, "wt", compresslevel=4, encoding="utf-8", newline="")
+    return path.open("w", encoding="utf-8", newline="")
+
+
+@contextmanager
+def _delimited(path: Path, separator: str) -> Iterator[Write]:
+    started = False
+
+    def write(chunk: pd.DataFrame) -> None:
+        nonlocal started
+        chunk = chunk.copy(deep=False)
+        for name in chunk.select_dtypes(["string", "category"]):
+            chunk[name] = guard_formulas(as_text(chunk[name]))
+        header = guard_formulas(pd.Series(chunk.columns, dtype="str")).tolist()
+        chunk.to_csv(file, sep=separator, header=not started and header, index=False, lineterminator="\r\n")
+        started = True
+
+    with _open_text(path) as file:
+        yield write
+
+
+def _json_lines(chunk: pd.DataFrame) -> str:
+    if chunk.empty:
+        return ""
+    return str(
+        chunk.to_json(orient="records", lines=True, force_ascii=False, date_format="iso", double_precision=15)
+    )
+
+
+@contextmanager
+def _jsonl(path: Path) -> Iterator[Write]:
+    with _open_text(path) as file:
+        yield lambda chunk: file.writelines([_json_lines(chunk)])
+
+
+@contextmanager
+def _json(path: Path) -> Iterator[Write]:
+    before = "\n"
+
+    def write(chunk: pd.DataFrame) -> None:
+        nonlocal before
+        if len(chunk):
+            file.write(before + _json_lines(chunk).rstrip("\n").replace("\n", ",\n"))
+            before = ",\n"
+
+    with _open_text(path) as file:
+        file.write("[")
+        yield write
+        file.write("\n]\n")
+
+
+@contextmanager
+def _parquet(path: Path) -> Iterator[Write]:
+    from pyarrow import parquet
+
+    writer: Any = None
+
+    def write(chunk: pd.DataFrame) -> None:
+        nonlocal writer
+        chunk.attrs = {}
+        table = pa.Table.from_pandas(chunk, preserve_index=False)
+        writer = writer or closing.enter_context(parquet.ParquetWriter(path, table.schema))
+        writer.write_table(table.cast(writer.schema))
+
+    with ExitStack() as closing:
+        yield write
+
+
+@contextmanager
+def _xlsx(path: Path) -> Iterator[Write]:
+    import xlsxwriter
+
+    written = 0
+
+    def write(chunk: pd.DataFrame) -> None:
+        nonlocal written
+        if not written:
+            _write_row(sheet, 0, chunk.columns)
+        if written + len(chunk) > _SHEET_ROWS:
+            raise InputError(f"An Excel sheet holds {_SHEET_ROWS:,} rows. Write .csv or .parquet instead.")
+        columns = (
+            column.astype(object).where(column.notna(), "")
+            if pd.api.types.is_numeric_dtype(column)
+            else as_text(column)
+            for _, column in chunk.items()
+        )
+        for row in zip(*(column.tolist() for column in columns), strict=True):
+            written += 1
+            _write_row(sheet, written, row)
+
+    with xlsxwriter.Workbook(path, {"constant_memory": True, "nan_inf_to_errors": True}) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        yield write
+
+
+def _write_row(sheet: Any, row: int, values: Iterable[object]) -> None:
+    for column, value in enumerate(values):
+        if not isinstance(value, str):
+            sheet.write(row, column, value)
+        elif len(value) > _SHEET_CELL_CHARACTERS:
+            raise InputError(
+                f"Row {row} has a text longer than an Excel cell ({_SHEET_CELL_CHARACTERS:,} characters). "
+                "Write .csv or .parquet instead."
+            )
+        elif value:
+            sheet.write_string(row, column, value)
+
+
+Writer = Callable[[Path], AbstractContextManager[Write]]
+_TEXT_WRITERS: dict[str, Writer] = {
+    ".csv": partial(_delimited, separator=","),
+    ".tsv": partial(_delimited, separator="\t"),
+    ".jsonl": _jsonl,
+    ".ndjson": _jsonl,
+    ".json": _json,
+}
+_WRITERS: dict[str, Writer] = {
+    **_TEXT_WRITERS,
+    **{f"{suffix}.gz": writer for suffix, writer in _TEXT_WRITERS.items()},
+    ".parquet": _parquet,
+    ".xlsx": _xlsx,
+}
+
+
+def _writer_for(path: Path) -> Writer:
+    for suffix, writer in _WRITERS.items():
+        if path.name.lower().endswith(suffix):
+            return writer
+    raise InputError(
+        f"{path}: end the name with .csv, .tsv, .jsonl, .json, .parquet or .xlsx to choose a format."
+    )
