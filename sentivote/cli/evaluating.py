@@ -1,5 +1,120 @@
-from sentivote.cli.common import Commands
+"""`sentivote evaluate`, and its tables, which fit 100 columns."""
+
+import argparse
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+from sentivote.cli.common import Commands, add_command, given_settings, print_summary
+
+_WIDTH, _NAME_WIDTH = 100, 24
+_LEFT_OUT = {
+    "fitted": "used for fitting or training",
+    "repeats": "repeating another review",
+    "no_gold": "with no gold",
+}
 
 
 def add_commands(commands: Commands) -> None:
-    pass
+    reading = ("rating", "scale", "encoding")
+    parser = add_command(commands, "evaluate", "score labels against gold", _evaluate, reading)
+    parser.add_argument("file", metavar="FILE", help="what label, fuse or score wrote, or a snapshot folder")
+    parser.add_argument("--gold", metavar="FILE", required=True, help="people's labels: id and gold")
+
+
+def _evaluate(arguments: argparse.Namespace) -> None:
+    from sentivote.api.evaluating import evaluate
+
+    table = evaluate(arguments.file, **given_settings(arguments))
+    print_summary(arguments, table.attrs["summary"], _lines)
+
+
+def _lines(summary: dict[str, Any]) -> Iterator[str]:
+    gold = ", ".join(f"{count:,} {label}" for label, count in summary["gold"].items())
+    yield f"Scored {summary['rows']:,} rows against gold: {gold}."
+    counts = summary["left_out"]
+    if reasons := [f"{counts[reason]:,} {words}" for reason, words in _LEFT_OUT.items() if counts[reason]]:
+        yield textwrap.fill(f"Not scored: {', '.join(reasons)}.", _WIDTH)
+    yield "Accuracy, error and shares are in percent, with 95% intervals in brackets."
+    for section in (_quality(summary), _leads(summary), _slices(summary), _curve(summary)):
+        if lines := list(section):
+            yield from ("", *lines)
+    if notes := summary["notes"]:
+        yield from ("", *(textwrap.fill(note, _WIDTH, subsequent_indent="  ") for note in notes))
+
+
+def _quality(summary: dict[str, Any]) -> Iterator[str]:
+    header = ["", "accuracy", "macro-F1", "F1 neg", "neu", "pos", "MCC", "ECE"]
+    rows = [
+        [
+            row["method"],
+            _with_interval(row, "accuracy", 100, ".1f"),
+            _with_interval(row, "macro_f1", 1, ".2f"),
+            *(_number(row[key], 1, ".2f") for key in ("f1_negative", "f1_neutral", "f1_positive", "mcc")),
+            _number(row["ece"], 1, ".3f"),
+        ]
+        for row in summary["methods"]
+    ]
+    return _aligned([header, *rows])
+
+
+def _leads(summary: dict[str, Any]) -> Iterator[str]:
+    subject = summary["subject"]
+    header = ["", "answered", "accuracy if answered", f"{subject} leads by"]
+    rows = [
+        [
+            row["method"],
+            _number(row["answered"]),
+            _number(row["accuracy_if_answered"]),
+            "" if row["method"] == subject else _with_interval(row, "lead", 100, "+.1f"),
+        ]
+        for row in summary["methods"]
+    ]
+    return _aligned([header, *rows])
+
+
+def _slices(summary: dict[str, Any]) -> Iterator[str]:
+    if slices := summary["slices"]:
+        rows = [
+            [name, *(_number(each["accuracy"][name]) for each in slices)] for name in slices[0]["accuracy"]
+        ]
+        yield from _aligned(
+            [["accuracy on", *(f"{each['slice']} ({each['rows']:,})" for each in slices)], *rows]
+        )
+
+
+def _curve(summary: dict[str, Any]) -> Iterator[str]:
+    if curve := summary["curve"]:
+        yield from _aligned(
+            [
+                ["most confident share", *(_number(point["share"], 100, ".0f") for point in curve)],
+                ["its error", *(_number(point["error"]) for point in curve)],
+            ]
+        )
+    for kept in summary["kept"]:
+        rule = "with the rating filter" if kept["method"] != summary["subject"] else "by its statuses"
+        error = _with_interval(kept, "error", 100, ".1f")
+        yield f"The {kept['method']} keeps {kept['share']:.1%} {rule}, at an error of {error}."
+
+
+def _number(value: float | None, times: int = 100, form: str = ".1f") -> str:
+    return "-" if value is None else format(value * times, form)
+
+
+def _with_interval(row: dict[str, Any], key: str, times: int, form: str) -> str:
+    value, low, high = (_number(row[key + end], times, form) for end in ("", "_low", "_high"))
+    return f"{value} [{low}, {high}]"
+
+
+def _aligned(rows: list[list[str]]) -> Iterator[str]:
+    """Names to the left and figures to the right, each column as wide as its widest cell."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *cells in rows:
+        figures = "  ".join(cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
+        yield f"{_shortened(name):<{_NAME_WIDTH}} {figures}".rstrip()
+
+
+def _shortened(name: str) -> str:
+    """Model names differ at either end, so the middle goes."""
+    half = _NAME_WIDTH // 2 - 1
+    return name if len(name) <= _NAME_WIDTH else f"{name[:half]}..{name[-half:]}"

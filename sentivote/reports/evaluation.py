@@ -41,7 +41,7 @@ def evaluation_table(labels: pd.DataFrame, gold: Codes, stars: Floats, seed: int
     `labels` is a labels file or a snapshot's table. Rows marked `fitted` (or `_gold`) are not scored, and
     those not `_counted` are scored only in place of the review that they repeat.
     """
-    scored, left_out = _rows_to_score(labels, gold)
+    scored, left_out = rows_to_score(labels, gold)
     labels, gold, stars = labels[scored], gold[scored], stars[scored]
     subject = "consensus" if "majority" in labels else "student"
     probabilities = labels.reindex(columns=PROBABILITY_COLUMNS).to_numpy(np.float64)
@@ -86,7 +86,8 @@ def _texts(labels: pd.DataFrame) -> pd.Series:
     return labels.get("text", pd.Series("", index=labels.index)).fillna("")
 
 
-def _rows_to_score(labels: pd.DataFrame, gold: Codes) -> tuple[Mask, dict[str, int]]:
+def rows_to_score(labels: pd.DataFrame, gold: Codes) -> tuple[Mask, dict[str, int]]:
+    """The rows that can be scored fairly, and how many are left out for each reason."""
     texts, known = _texts(labels), gold != NO_LABEL
     counted = np.asarray(labels.get("_counted", np.ones(len(labels))), bool)
     fitted = np.asarray(labels.get("fitted", False), bool) | (np.asarray(labels.get("_gold", NO_LABEL)) >= 0)
