@@ -54,6 +54,7 @@ class Settings(Options):
     budget: Dollars | None = None
     monthly_budget: Dollars | None = None
     ask_all: bool = False
+    tolerance: float = Field(0.02, gt=0, le=0.25)
     full_precision: bool = False
     dask: str | None = None
 
@@ -61,6 +62,14 @@ class Settings(Options):
 
     # Settings of one labeler, consensus method or student, by its name: {"vader": {"positive": 0.3}}.
     options: dict[str, dict[str, Any]] = Field(default_factory=dict)
+
+    def overridden_by(self, other: "Settings") -> "Settings":
+        """These settings, with whatever was set in `other` taking their place."""
+        options = {
+            name: self.options.get(name, {}) | other.options.get(name, {})
+            for name in self.options | other.options
+        }
+        return self.model_copy(update=other.model_dump(exclude_unset=True) | {"options": options})
 
 
 AnyOptions = TypeVar("AnyOptions", bound=BaseModel)
@@ -86,11 +95,7 @@ def load_settings(**given: Any) -> Settings:
     chosen = checked(
         Settings, {name: value for name, value in given.items() if value is not None}, "sentivote"
     )
-    options = {
-        name: stored.options.get(name, {}) | chosen.options.get(name, {})
-        for name in stored.options | chosen.options
-    }
-    return stored.model_copy(update=chosen.model_dump(exclude_unset=True) | {"options": options})
+    return stored.overridden_by(chosen)
 
 
 def _read_settings_file() -> dict[str, Any]:

@@ -26,6 +26,7 @@ os.environ.update(
     PREFECT_HOME=str(Path(_HOME.name, "prefect")),
     SENTIVOTE_CACHE=str(Path(_HOME.name, "cache")),
     HF_HUB_OFFLINE="1",
+    ORT_DISABLE_TELEMETRY="1",
 )
 
 
@@ -58,6 +59,16 @@ def in_scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def sample_reviews():
     return ROOT / "data" / "sample_reviews.csv"
+
+
+@pytest.fixture
+def scripted(monkeypatch):
+    """Installs the labelers of tests/scripted.py as a user would, through entry points."""
+    from tests import scripted
+
+    monkeypatch.syspath_prepend(ROOT / "tests" / "plugin")
+    monkeypatch.setattr(scripted, "SCRIPT", scripted.Script())
+    return scripted.SCRIPT
 
 
 @pytest.fixture

@@ -28,6 +28,11 @@ _SETTING_FLAGS: dict[str, dict[str, Any]] = {
     "budget": {"metavar": "USD", "type": float, "help": "the most this run may spend"},
     "monthly_budget": {"metavar": "USD", "type": float, "help": "the most to spend in a calendar month"},
     "ask_all": {"action": "store_true", "help": "ask every labeler about every text"},
+    "tolerance": {
+        "metavar": "SHARE",
+        "type": float,
+        "help": "share of labels that may differ from those of --ask-all (default 0.02)",
+    },
     "full_precision": {"action": "store_true", "help": "run transformers in float32"},
     "dask": {"metavar": "ADDRESS", "help": "a Dask scheduler to run local models on"},
     "student": {"metavar": "NAME", "help": "the kind of model to train"},

@@ -1,5 +1,72 @@
-from sentivote.cli.common import Commands
+"""`status` and `forget`."""
+
+import argparse
+from collections.abc import Iterator
+from typing import Any
+
+from sentivote.cli.common import Commands, add_command, given_settings, print_summary
+from sentivote.cli.summaries import counts, dollars, failure_lines, line
+
+_LATEST_SHOWN = 10
 
 
 def add_commands(commands: Commands) -> None:
-    pass
+    add_command(commands, "status", "runs, snapshots, failures and money spent", _status)
+    forget = add_command(
+        commands, "forget", "erase reviews from the workspace for good", _forget, ("text", "id", "encoding")
+    )
+    forget.add_argument("file", metavar="FILE", help="the reviews' text, or their ids as its only column")
+
+
+def _status(arguments: argparse.Namespace) -> None:
+    from sentivote.api.workspace import status
+
+    print_summary(arguments, status(**given_settings(arguments)).attrs["summary"], _status_lines)
+
+
+def _forget(arguments: argparse.Namespace) -> None:
+    from sentivote.api.workspace import forget
+
+    print_summary(
+        arguments, forget(arguments.file, **given_settings(arguments)).attrs["summary"], _forget_lines
+    )
+
+
+def _status_lines(status: dict[str, Any]) -> Iterator[str]:
+    if not status["runs"]:
+        yield f"Nothing has been labelled in {status['workspace']} yet."
+        return
+    for run in status["runs"][-_LATEST_SHOWN:]:
+        more = f" and {len(run['inputs']) - 1} more" if len(run["inputs"]) > 1 else ""
+        yield line(
+            f"Run {run['run']}",
+            f"{run['started']}  {run['state']}  {dollars(run['cost_usd'])}  {run['inputs'][0]}{more}",
+        )
+    for snapshot in status["snapshots"][-_LATEST_SHOWN:]:
+        if "error" in snapshot:
+            yield line("Snapshot", snapshot["error"])
+        else:
+            simulated = " (mock or emulated votes)" if snapshot["simulated"] else ""
+            yield line("Snapshot", f"{snapshot['name']}  {counts(snapshot['status'])}{simulated}")
+    yield from failure_lines(status["failures"])
+    if status["corrections"]:
+        yield line("Corrected", f"{status['corrections']:,} texts")
+    for spent in status["spending"]:
+        emulated = " (not real money)" if spent["emulated"] else ""
+        yield line("Spent", f"{spent['month']}  {spent['labeler']} {dollars(spent['usd'])}{emulated}")
+    if any(run["state"] in ("unfinished", "pending") for run in status["runs"]):
+        yield "'sentivote retry' takes up pending runs, and unfinished ones that are no longer running."
+
+
+def _forget_lines(summary: dict[str, Any]) -> Iterator[str]:
+    yield line("Forgot", f"{summary['reviews']:,} reviews; later runs will leave them out")
+    yield line(
+        "Snapshots",
+        ", ".join(f"{name} ({rows:,} rows)" for name, rows in summary["snapshots"].items())
+        or "none held them",
+    )
+    if summary["not_found"]:
+        yield line("Not found", ", ".join(summary["not_found"]))
+    yield line("Services", ", ".join(summary["services"]) or "none was sent them")
+    yield line("Models", ", ".join(summary["models"]) or "none was trained on them")
+    yield "Files outside the workspace (exports, labels, reports, review sheets, models) were not changed."

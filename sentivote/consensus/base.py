@@ -25,7 +25,7 @@ class Consensus(ABC):
     """Turns votes and stars into a label. `options` is a checked `Settings` of the class."""
 
     Settings: ClassVar[type[Options]] = Options
-    needs_gold: ClassVar[bool] = False
+    needs_gold: bool = False
 
     def __init__(self, options: Any, seed: int = 0, max_error: float | None = None) -> None:
         self.options = options

@@ -14,7 +14,7 @@ DEFAULT_PANEL = (
     "hf:nlptown/bert-base-multilingual-uncased-sentiment",
 )
 
-_BUILT_IN = {
+BUILT_IN = {
     "vader": "sentivote.labelers.vader:Vader",
     "vader-paper": "sentivote.labelers.vader_paper:PaperVader",
     "textblob": "sentivote.labelers.textblob:TextBlob",
@@ -38,7 +38,7 @@ def make_labeler(
 ) -> Labeler:
     """The labeler for `spec` ("vader", "hf:MODEL"), with the options given for its family or for it alone."""
     family, _, argument = spec.partition(":")
-    labeler_class: type[Labeler] = plugins.find("labeler", family, _BUILT_IN, "sentivote.labelers")
+    labeler_class: type[Labeler] = plugins.find("labeler", family, BUILT_IN, "sentivote.labelers")
     if labeler_class.needs_argument != bool(argument):
         form = f"{family}:MODEL" if labeler_class.needs_argument else family
         raise InputError(f"The labeler '{spec}' should be written as '{form}'.")

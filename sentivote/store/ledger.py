@@ -1,15 +1,17 @@
 """The ledger: every answer ever given, keyed by labeler and text, and people's corrections."""
 
+import json
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from sentivote.sentiment import Codes
 from sentivote.store.database import Database
-from sentivote.votes import ABSTAINED, FAILED, Abstention, Answer, Ballots, Vote, Voter
+from sentivote.votes import ABSTAINED, FAILED, NOT_ASKED, Abstention, Answer, Ballots, Vote, Voter
 
 CUT = "cut to the labeler's limit"
 _ROWS_A_READ = 200_000
@@ -39,11 +41,12 @@ class Ledger(Database):
         with self.transaction() as connection:
             connection.executemany(
                 "INSERT INTO answers VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
-                f"answer = excluded.answer, scores = excluded.scores, note = excluded.note WHERE answer = {FAILED}",
+                "answer = excluded.answer, scores = excluded.scores, note = excluded.note "
+                f"WHERE answer = {FAILED}",
                 ((labeler, key, *_stored(answer)) for key, answer in answers),
             )
 
-    def ballots(self, labeler: int | None, voter: Voter, keys: pd.Index) -> tuple[Ballots, pd.Categorical]:
+    def ballots(self, labeler: int | None, voter: Voter, keys: pd.Index) -> tuple[Ballots, np.ndarray]:
         """What the labeler has answered for these distinct keys, and the note on each answer."""
         ballots = Ballots.blank(voter, len(keys))
         notes = np.full(len(keys), None, object)
@@ -61,26 +64,46 @@ class Ledger(Database):
                 ballots.scores[rows[voted]] = scores.reshape(voted.sum(), len(voter.score_names))
                 codes, distinct_notes = pd.factorize(table[:, 3])
                 notes[rows] = np.append(distinct_notes, None)[codes]
-        return ballots, pd.Categorical(notes)
+        return ballots, notes
 
-    def correct(self, keys: Iterable[str], labels: Iterable[int], random: Iterable[bool]) -> None:
-        """Store a person's labels. `random` marks texts drawn at random, which alone can measure error."""
+    def labels_of(self, keys: Sequence[str]) -> dict[str, Codes]:
+        """The stored answers for a few texts, by the name of each labeler that voted on any of them."""
+        newest = dict(self.rows("SELECT name, id FROM labelers ORDER BY id"))
+        query = (
+            f"SELECT coalesce(answer, {NOT_ASKED}) FROM json_each(?) AS wanted "
+            "LEFT JOIN answers ON labeler = ? AND answers.key = wanted.value ORDER BY wanted.key"
+        )
+        wanted = json.dumps(list(keys))
+        labels = {
+            name: np.array(self.rows(query, wanted, labeler), np.int8).ravel()
+            for name, labeler in newest.items()
+        }
+        return {name: codes for name, codes in labels.items() if (codes >= 0).any()}
+
+    def correct(self, keys: Iterable[str], labels: Iterable[int]) -> None:
+        """Store a person's labels. An old sheet cannot bring a forgotten review back."""
         with self.transaction() as connection:
             connection.executemany(
-                "INSERT INTO corrections VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
-                "label = excluded.label, random = max(random, excluded.random), made = excluded.made",
-                (
-                    (key, int(label), bool(drawn), now())
-                    for key, label, drawn in zip(keys, labels, random, strict=True)
-                ),
+                "REPLACE INTO corrections SELECT ?1, ?2, ?3 WHERE ?1 NOT IN forgotten",
+                ((key, int(label), now()) for key, label in zip(keys, labels, strict=True)),
             )
 
-    def corrections(self) -> pd.DataFrame:
-        """`label` (a code) and `random`, indexed by text key."""
-        table = pd.DataFrame(
-            self.rows("SELECT key, label, random FROM corrections"), columns=["key", "label", "random"]
-        )
-        return table.astype({"key": "str", "label": np.int8, "random": bool}).set_index("key")
+    def corrections(self) -> pd.Series:
+        """Label codes, indexed by text key."""
+        stored = dict(self.rows("SELECT key, label FROM corrections"))
+        return pd.Series(list(stored.values()), pd.Index(list(stored), dtype="str"), np.int8)
+
+    def note_sample(self, rows: Iterable[tuple[str, int, str]]) -> None:
+        """Mark corrections as drawn at random, each by its population, seed and key."""
+        with self.transaction() as connection:
+            connection.executemany(
+                "REPLACE INTO samples SELECT ?1, ?2, ?3 WHERE ?3 NOT IN forgotten",
+                ((population, int(seed), key) for population, seed, key in rows),
+            )
+
+    def sample(self, population: str) -> list[tuple[int, str]]:
+        """The seed and key of each correction drawn at random from these reviews."""
+        return self.rows("SELECT seed, key FROM samples WHERE population = ?", population)
 
     def note_model(self, folder: Path, snapshot: str | None) -> None:
         """Remember where a model was saved, so that `forget` can name it."""

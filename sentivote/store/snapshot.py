@@ -4,8 +4,10 @@ Columns, beside those of a labels file (`id` to `vote_<labeler>`) and those name
 
 - `_key`: the text's hash; `_stars`: the rating on a scale of 1-5; `_language`
 - `_counted`: false for a second copy or an older edit of a review
-- `_sampled`: drawn at random and put to every labeler; only such rows measure agreement
+- `_sampled`: the first row of a text and rating drawn at random for every vote; only these measure agreement
+- `_row`: its position in the input, from 0
 - `_decided_by`: "panel", "forecast" (not every labeler was asked) or "person"
+- `_forecast_<label>`: the forecast of the full panel's probabilities, NaN where none was needed
 - `_gold`: a person's label code, from `--gold` or a correction
 - `_answer_<labeler>`: a label code, ABSTAINED, FAILED or NOT_ASKED; `_score_<labeler>_<n>`: its raw scores
 """
@@ -18,13 +20,15 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pyarrow import parquet
 
 from sentivote.files import damaged, published, read_manifest, write_manifest
-from sentivote.sentiment import ALL_CLASSES
+from sentivote.sentiment import ALL_CLASSES, LABELS
 from sentivote.votes import Ballots, Evidence, Voter
 
 FORMAT_VERSION = 1
 ROWS_FILE = "labels.parquet"
+FORECAST_COLUMNS = [f"_forecast_{label}" for label in LABELS]
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Snapshot:
     @classmethod
     def open(cls, path: Path) -> Self:
         manifest = read_manifest(path, "snapshot", FORMAT_VERSION)
-        if missing := {"labelers", "consensus", "summary", "sha256"} - set(manifest):
+        if missing := {"settings", "labelers", "consensus", "summary", "sha256"} - set(manifest):
             raise damaged("snapshot", path, f"its manifest lacks {', '.join(sorted(missing))}")
         return cls(path, manifest)
 
@@ -64,15 +68,26 @@ class Snapshot:
         """Whether a mock or an emulator voted."""
         return any(labeler["simulated"] for labeler in self.manifest["labelers"])
 
+    @property
+    def public_columns(self) -> list[str]:
+        """Those of a labels file, then those named with `--keep`."""
+        kept = self.manifest["settings"]["keep"]
+        names = parquet.read_schema(self._checked_rows_file).names
+        return [name for name in names if not name.startswith("_") or name in kept]
+
     @cached_property
     def table(self) -> pd.DataFrame:
         return self.read()
 
     def read(self, columns: list[str] | None = None) -> pd.DataFrame:
+        return pd.read_parquet(self._checked_rows_file, columns=columns)
+
+    @cached_property
+    def _checked_rows_file(self) -> Path:
         rows = self.path / ROWS_FILE
         if not rows.is_file() or _digest(rows) != self.manifest["sha256"]:
             raise damaged("snapshot", self.path, f"{ROWS_FILE} is missing or does not match its checksum")
-        return pd.read_parquet(rows, columns=columns)
+        return rows
 
     def evidence(self) -> Evidence:
         """The votes, stars, gold and texts of every row."""

@@ -8,9 +8,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sentivote.errors import InputError
-from sentivote.files import DRAFT_PREFIX, remove
+from sentivote.files import DRAFT_PREFIX, damaged, remove
 from sentivote.store.ledger import Ledger
 from sentivote.store.snapshot import Snapshot
+
+REPLACED_PREFIX = ".replaced-"
+_FIRST_LABEL = "Run 'sentivote label FILE' first, or pass --workspace."
 
 
 @dataclass(frozen=True)
@@ -26,14 +29,12 @@ class Workspace:
 
     def require(self) -> None:
         if not self.exists():
-            raise InputError(
-                f"There is no workspace at {self.path}. Run 'sentivote label FILE' first, or pass --workspace."
-            )
+            raise InputError(f"There is no workspace at {self.path}. {_FIRST_LABEL}")
 
     @contextmanager
     def ledger(self) -> Iterator[Ledger]:
         """The ledger, for reading or a short write; an empty one in memory if there is no workspace yet."""
-        with closing(Ledger(self.ledger_path if self.exists() else Path(":memory:"))) as ledger:
+        with closing(self._open_ledger() if self.exists() else Ledger(Path(":memory:"))) as ledger:
             yield ledger
 
     @contextmanager
@@ -47,12 +48,26 @@ class Workspace:
                 f"Another sentivote run is using the workspace {self.path}. Wait for it to end, "
                 "or pass another --workspace."
             ) from None
-        with lock, closing(Ledger(self.ledger_path)) as ledger:
+        with lock, closing(self._open_ledger()) as ledger:
             ledger.verify()
-            for folder in ("snapshots", "runs"):
-                for left_by_a_kill in (self.path / folder).glob(f"{DRAFT_PREFIX}*"):
-                    remove(left_by_a_kill)
+            self._tidy_after_a_kill()
             yield ledger
+
+    def _open_ledger(self) -> Ledger:
+        # SQLite would take an emptied file for a new one, and every vote would be bought again.
+        if self.exists() and not self.ledger_path.stat().st_size and self.snapshot_paths():
+            raise damaged("ledger", self.ledger_path, "it is empty")
+        return Ledger(self.ledger_path)
+
+    def _tidy_after_a_kill(self) -> None:
+        for replaced in self.path.glob(f"snapshots/{REPLACED_PREFIX}*"):
+            snapshot = replaced.with_name(replaced.name.removeprefix(REPLACED_PREFIX))
+            if not snapshot.exists():
+                replaced.rename(snapshot)
+            remove(replaced)
+        for folder in ("snapshots", "runs"):
+            for draft in (self.path / folder).glob(f"{DRAFT_PREFIX}*"):
+                remove(draft)
 
     def _create(self) -> None:
         if self.path.is_dir():
@@ -65,6 +80,9 @@ class Workspace:
 
     def staged_reviews(self, run: int) -> Path:
         return self.path / "runs" / f"{run}.parquet"
+
+    def all_staged_reviews(self) -> list[Path]:
+        return sorted(self.path.glob("runs/[0-9]*.parquet"))
 
     def snapshot_paths(self) -> list[Path]:
         """Oldest first."""
@@ -80,10 +98,7 @@ class Workspace:
         paths = self.snapshot_paths()
         if name is None:
             if not paths:
-                raise InputError(
-                    f"The workspace {self.path} has no snapshot. Run 'sentivote label FILE' first, "
-                    "or pass --workspace."
-                )
+                raise InputError(f"The workspace {self.path} has no snapshot. {_FIRST_LABEL}")
             return Snapshot.open(paths[-1])
         numbered = [path for path in paths if str(name).isdecimal() and int(path.name) == int(str(name))]
         return Snapshot.open(numbered[0] if numbered else Path(name))

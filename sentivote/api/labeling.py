@@ -1,0 +1,57 @@
+"""`label`, `quote` and `retry`."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sentivote.jobs import labeling
+from sentivote.jobs.corpus import Sources
+from sentivote.jobs.run import Confirm, LabelingRun
+from sentivote.reviews import Source
+from sentivote.settings import load_settings
+from sentivote.store.snapshot import Snapshot
+
+
+def label(
+    reviews: Sources,
+    out: str | Path | None = None,
+    *,
+    gold: Source | None = None,
+    confirm: Confirm | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Label reviews and publish a snapshot. Returns a row for each review, with `.attrs["summary"]`.
+
+    reviews: a file, a folder, a DataFrame, or a list of them.
+    out: a file to write the result to, in the format of its extension.
+    gold: people's labels, as a file or DataFrame of `id` and `gold`.
+    confirm: asked with the quote when a paid run has no `budget`; returns whether to spend it.
+    settings: any setting of docs/settings.md, such as `labelers`, `consensus`, `budget` or `workspace`.
+    """
+    return labeling.label(
+        reviews, load_settings(**settings), _in_a_flow, Path(out) if out else None, gold, confirm
+    )
+
+
+def quote(reviews: Sources, *, gold: Source | None = None, **settings: Any) -> pd.DataFrame:
+    """What `label` would send and cost with the same settings, a row for each labeler. Sends nothing."""
+    summary = labeling.quote(reviews, load_settings(**settings), gold)
+    table = pd.DataFrame(summary["labelers"])
+    table.attrs["summary"] = summary
+    return table
+
+
+def retry(out: str | Path | None = None, *, confirm: Confirm | None = None, **settings: Any) -> pd.DataFrame:
+    """Ask again what failed, finish what was interrupted, and publish a snapshot. Returns as `label` does.
+
+    settings: `budget`, `without`, `workspace`, `dask` and `options`; the rest are those of the first run.
+    """
+    return labeling.retry(load_settings(**settings), _in_a_flow, Path(out) if out else None, confirm)
+
+
+def _in_a_flow(run: LabelingRun) -> Snapshot:
+    # Prefect takes seconds to start, so bad input is reported before it is imported.
+    from sentivote.flows.labeling import run_as_flow
+
+    return run_as_flow(run)

@@ -1,0 +1,32 @@
+"""`status` and `forget`."""
+
+from typing import Any
+
+import pandas as pd
+
+from sentivote.jobs import forgetting
+from sentivote.jobs import status as status_job
+from sentivote.reviews import Source
+from sentivote.settings import load_settings
+
+
+def status(**settings: Any) -> pd.DataFrame:
+    """A row for each run. `.attrs["summary"]` also has the snapshots, the failures and the money spent."""
+    summary = status_job.status(load_settings(**settings))
+    table = pd.DataFrame(
+        summary["runs"], columns=["run", "started", "state", "inputs", "snapshot", "cost_usd"]
+    )
+    table.attrs["summary"] = summary
+    return table
+
+
+def forget(reviews: Source, **settings: Any) -> pd.DataFrame:
+    """Erase reviews from the workspace for good. Returns the models and services that saw them.
+
+    reviews: a file or DataFrame with their text, or with their ids as its only column.
+    """
+    summary = forgetting.forget(reviews, load_settings(**settings))
+    witnesses = [(kind, name) for kind in ("model", "service") for name in summary[f"{kind}s"]]
+    table = pd.DataFrame(witnesses, columns=["kind", "name"])
+    table.attrs["summary"] = summary
+    return table

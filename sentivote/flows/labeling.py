@@ -1,0 +1,99 @@
+"""The labeling flow: a task for each batch, and every service at once."""
+
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextvars import copy_context
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from prefect import flow, task
+from prefect.cache_policies import NO_CACHE
+from prefect.utilities.annotations import quote
+
+from sentivote.flows import cluster
+from sentivote.jobs import labeling
+from sentivote.jobs.batches import Batch, Dispatch
+from sentivote.jobs.run import LabelingRun
+from sentivote.labelers.base import Service
+from sentivote.settings import Settings, checked
+from sentivote.store.snapshot import Snapshot
+from sentivote.votes import Answer
+
+FLOW_NAME = "sentivote-label"
+# Overlapping batches keep a service at its rate while one batch waits for its last retries.
+_BATCHES_AT_ONCE_FOR_A_SERVICE = 3
+
+
+@task(name="ask", cache_policy=NO_CACHE, persist_result=False)
+def ask(batch: Batch) -> list[Answer]:
+    return batch.answer()
+
+
+def _ask_here(batch: Batch) -> list[Answer]:
+    return ask(quote(batch))  # type: ignore[arg-type]
+
+
+def _ask_on_cluster(runner: Any, batch: Batch) -> list[Answer]:
+    answers: list[Answer] = runner.submit(ask, {"batch": quote(batch)}).result()
+    return answers
+
+
+def _dispatch(
+    batches: Sequence[Batch], runner: Any = None, workers: int = 0
+) -> Generator[tuple[Batch, list[Answer]], None, None]:
+    """Each service has threads of its own. Local models take turns here, since each uses every core."""
+    services = {batch.labeler for batch in batches if isinstance(batch.labeler, Service)}
+    pools: dict[object, ThreadPoolExecutor] = {
+        service: ThreadPoolExecutor(_BATCHES_AT_ONCE_FOR_A_SERVICE) for service in services
+    }
+    local_pool = ThreadPoolExecutor(max(1, 2 * workers))
+    ask_local = partial(_ask_on_cluster, runner) if runner else _ask_here
+    try:
+        running = {
+            pools.get(batch.labeler, local_pool).submit(
+                copy_context().run, _ask_here if batch.till else ask_local, batch
+            ): batch
+            for batch in batches
+        }
+        for finished in as_completed(running):
+            yield running.pop(finished), finished.result()
+    except BaseException:
+        for service in services:
+            service.stop()
+        raise
+    finally:
+        for pool in (local_pool, *pools.values()):
+            pool.shutdown(wait=False, cancel_futures=True)
+        # Requests in flight are paid for: wait until their answers are in the ledger.
+        for pool in pools.values():
+            pool.shutdown()
+
+
+def _carry_out(run: LabelingRun) -> Snapshot:
+    address = run.settings.dask
+    if address is None:
+        return run.carry_out(_dispatch)
+    workers = cluster.worker_count(address)
+    with cluster.runner(address) as runner:
+        dispatch: Dispatch = partial(_dispatch, runner=runner, workers=workers)
+        return run.carry_out(dispatch)
+
+
+def run_as_flow(run: LabelingRun) -> Snapshot:
+    """Carry out a run that has passed its checks. The parameters are what Prefect records of it."""
+
+    @flow(name=FLOW_NAME, persist_result=False)
+    def label(paths: list[str], workspace: str) -> Snapshot:
+        return _carry_out(run)
+
+    return label([file["path"] for file in run.description["inputs"]][:100], str(run.settings.workspace))
+
+
+@flow(name=FLOW_NAME, persist_result=False)
+def label_flow(paths: list[str], settings: dict[str, Any], out: str | None = None) -> dict[str, Any]:
+    """Label files or folders; the flow to deploy. Returns the summary."""
+    labels = labeling.label(
+        paths, checked(Settings, settings, "the flow"), _carry_out, Path(out) if out else None
+    )
+    return dict(labels.attrs["summary"])

@@ -1,0 +1,38 @@
+"""The labelers of a run."""
+
+from sentivote.errors import InputError
+from sentivote.jobs.option_names import check_option_names
+from sentivote.labelers import DEFAULT_PANEL, make_labeler
+from sentivote.labelers.base import Labeler
+from sentivote.labelers.student import StudentVoter
+from sentivote.settings import Settings
+from sentivote.trainers import load_model
+
+Panel = dict[str, Labeler]
+
+
+def make_panel(settings: Settings) -> Panel:
+    """The labelers by the names that the user gave them, less those of `without`."""
+    check_option_names(settings)
+    specs = settings.labelers or DEFAULT_PANEL
+    panel = {spec: _make(spec, settings) for spec in specs}
+    if len({labeler.fingerprint for labeler in panel.values()}) < len(specs):
+        raise InputError(f"--labelers names one labeler twice: {', '.join(specs)}. Give each once.")
+    for name in settings.without:
+        if not any(name in (spec, labeler.voter.name) for spec, labeler in panel.items()):
+            raise InputError(f"--without {name}: it is not on the panel, which is {', '.join(specs)}.")
+    panel = {
+        spec: labeler
+        for spec, labeler in panel.items()
+        if not {spec, labeler.voter.name} & set(settings.without)
+    }
+    if not panel:
+        raise InputError("--without leaves no labeler on the panel. Keep at least one.")
+    return panel
+
+
+def _make(spec: str, settings: Settings) -> Labeler:
+    family, _, folder = spec.partition(":")
+    if family != "student":
+        return make_labeler(spec, settings.options, settings.full_precision)
+    return StudentVoter(folder, load_model)

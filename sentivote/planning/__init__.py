@@ -1,0 +1,1 @@
+"""What to ask next, given the votes so far, prices and a budget. Reads and writes nothing itself."""

@@ -1,0 +1,111 @@
+"""What a plan is made for, what it works through, and what comes of it.
+
+A row here is a distinct pair of text and stars.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sentivote.sentiment import Floats, Mask
+from sentivote.votes import Evidence
+
+Indices = NDArray[np.intp]
+Predict = Callable[[Evidence], Floats]
+
+BUDGET_SPENT = "the budget is spent"
+# A processor-second at cloud prices, so that money and time can be weighed on one scale.
+USD_PER_SECOND = 1e-5
+TRIVIAL_SECONDS = 5e-4
+
+
+class Poll(Protocol):
+    """The way to the labelers, which are numbered as in the panel."""
+
+    def evidence(self, rows: Indices) -> Evidence:
+        """All that is known of these rows so far."""
+
+    def ask(self, rows: Indices, voters: Sequence[int]) -> None:
+        """Get whichever of these answers are not known yet."""
+
+    def owe(self, rows: Indices, voters: Sequence[int], reason: str | None = None) -> None:
+        """Count whichever are not known yet as failed, by default for the voter's commonest reason."""
+
+    def prices(self, rows: Indices, voters: Sequence[int]) -> Floats:
+        """What `ask` would pay for each row."""
+
+    def money_left(self) -> float: ...
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`order` lists the rows in seeded random order; `weights` says how many reviews each stands for.
+
+    `usd` and `seconds` are each voter's typical cost for a text. `fit` gives the consensus fitted to some
+    rows. `settled` is set where stopping must be exact: it marks the rows that no further vote can change.
+    """
+
+    order: Indices
+    weights: Floats
+    usd: Sequence[float]
+    seconds: Sequence[float]
+    fit: Callable[[Evidence], Predict]
+    settled: Callable[[Evidence], Mask] | None = None
+    ask_all: bool = False
+    tolerance: float = 0.02
+
+    @property
+    def cheapest_first(self) -> list[int]:
+        return sorted(range(len(self.usd)), key=lambda voter: (self.usd[voter], self.seconds[voter]))
+
+    def cost(self, voter: int) -> float:
+        return self.usd[voter] + USD_PER_SECOND * self.seconds[voter]
+
+    def is_trivial(self, voter: int) -> bool:
+        """Whether asking this voter about everything is quicker than deciding where to."""
+        return self.usd[voter] == 0 and self.seconds[voter] < TRIVIAL_SECONDS
+
+
+@dataclass
+class Audit:
+    """How the stopping rule did on random rows that it had not seen."""
+
+    rows: int = 0
+    differing: float = 0.0  # their sum, each weighted by its share of the reviews
+    tightened: int = 0
+
+    @property
+    def share_differing(self) -> float | None:
+        return self.differing / self.rows if self.rows else None
+
+
+@dataclass
+class Outcome:
+    """`sampled` rows were drawn at random for every vote. `forecast` is NaN for rows that need none."""
+
+    sampled: Mask
+    forecast: Floats
+    audit: Audit = field(default_factory=Audit)
+    short_of_money: int = 0  # rows forecast, though doubtful, because the budget ran out
+
+    @classmethod
+    def blank(cls, rows: int) -> "Outcome":
+        return cls(np.zeros(rows, bool), np.full((rows, 3), np.nan))
+
+
+def affordable(poll: Poll, rows: Indices, voters: Sequence[int], allowance: float) -> Mask:
+    """The first rows that `allowance` pays for, and any later ones that cost nothing."""
+    prices = poll.prices(rows, voters)
+    return (np.cumsum(prices) <= allowance + 1e-9) | (prices == 0)
+
+
+def with_votes_of(evidence: Evidence, voters: Sequence[int]) -> Evidence:
+    """The evidence had only `voters` been asked. Plans see no more, so a resumed run plans alike."""
+    nobody = np.zeros(len(evidence), bool)
+    ballots = tuple(
+        ballots if voter in voters else ballots.only(nobody) for voter, ballots in enumerate(evidence.ballots)
+    )
+    return Evidence(ballots, evidence.stars, evidence.gold, evidence.texts, evidence.classes)

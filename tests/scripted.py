@@ -1,0 +1,118 @@
+"""Made-up reviews with planted labels, and labelers whose errors and failures a test can set."""
+
+import os
+import random
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sentivote.jobs import labeling
+from sentivote.labelers.base import Labeler, Service
+from sentivote.planning.problem import BUDGET_SPENT
+from sentivote.sentiment import ALL_CLASSES, LABELS
+from sentivote.settings import Options, load_settings
+from sentivote.votes import Failure, Vote, Voter
+
+WORDS = ("awful", "passable", "lovely")
+
+
+class Killed(BaseException):
+    """Stands for the end of the process: nothing catches it."""
+
+
+@dataclass
+class Script:
+    asked: dict = field(default_factory=lambda: defaultdict(list))
+    fails: object = None  # (labeler's name, text) -> whether that answer fails
+    killed_after: float = np.inf  # texts
+
+    def answer(self, name, text, noise):
+        if sum(map(len, self.asked.values())) >= self.killed_after:
+            raise Killed
+        self.asked[name].append(text)
+        if self.fails and self.fails(name, text):
+            return Failure("503 unavailable")
+        if "poison" in text:
+            raise RuntimeError(text)
+        chance = random.Random(name + text)
+        logits = np.array([3.0 * (word in text) + chance.gauss(0, noise) for word in WORDS])
+        probabilities = np.exp(logits) / np.exp(logits).sum()
+        return Vote(int(probabilities.argmax()), tuple(probabilities.tolist()))
+
+
+SCRIPT = Script()
+
+
+class Free(Labeler):
+    class Settings(Options):
+        noise: float = 1.2
+        die_once_at: Path | None = None  # a file whose presence ends the first process to see it
+
+    needs_argument = True
+    languages = frozenset({"en"})
+    seconds_per_text = 0.01
+    batch_size = 500
+
+    def __init__(self, argument, options):
+        super().__init__(argument, options)
+        self.voter = Voter(argument, "scripted", "probability", LABELS, ALL_CLASSES)
+
+    @property
+    def fingerprint(self):
+        return f"scripted:{self.argument}:{self.options.noise}"
+
+    def ask(self, texts, languages):
+        if self.options.die_once_at and self.options.die_once_at.exists():
+            self.options.die_once_at.unlink()
+            os._exit(1)
+        return [SCRIPT.answer(self.argument, text, self.options.noise) for text in texts]
+
+
+class Paid(Free, Service):
+    unit = "text"
+    usd_per_unit = 0.001
+
+    def units(self, text):
+        return 1
+
+    def ask_paying(self, texts, languages, till):
+        for position, text in enumerate(texts):
+            ticket = till.reserve(1, self.usd_per_unit)
+            answer = Failure(BUDGET_SPENT) if ticket is None else self.ask([text], ["en"])[0]
+            units = int(isinstance(answer, Vote))
+            till.settle(ticket, units, units * self.usd_per_unit, {position: answer})
+
+    def stop(self):
+        pass
+
+
+def planted(rows, seed=0):
+    """Reviews whose `truth` is named in their text, with stars that are right four times in five."""
+    chance = np.random.default_rng(seed)
+    truth = chance.choice(3, rows, p=[0.25, 0.15, 0.6])
+    stars = np.where(chance.random(rows) < 0.8, 2 * truth + 1, chance.integers(1, 6, rows))
+    return pd.DataFrame(
+        {
+            "id": [f"r{seed}-{number}" for number in range(rows)],
+            "text": [f"The order {seed}x{number} was {WORDS[label]}" for number, label in enumerate(truth)],
+            "rating": stars,
+            "truth": np.array(LABELS)[truth],
+        }
+    )
+
+
+def in_turn(run):
+    """Carries a run out without Prefect, a batch at a time."""
+    return run.carry_out(lambda batches: ((batch, batch.answer()) for batch in batches))
+
+
+def label(reviews, labelers="free:a,free:b,free:c", out=None, gold=None, confirm=None, **settings):
+    settings = load_settings(labelers=labelers, **{"language": "en", **settings})
+    return labeling.label(reviews, settings, in_turn, out, gold, confirm)
+
+
+def retry(out=None, **settings):
+    return labeling.retry(load_settings(**settings), in_turn, out)
