@@ -1,0 +1,1 @@
+"""Paid services, their in-process mocks, and emulators of their wire protocols."""

@@ -1,0 +1,215 @@
+"""One batch on its way to a service: the only layer of retries, and the paying for each attempt."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tenacity import (
+    RetryCallState,
+    Retrying,
+    retry_if_exception_type,
+    wait_exponential,
+    wait_random_exponential,
+)
+
+from sentivote.labelers.base import Till
+from sentivote.labelers.cloud.line import Line, LineClosed
+from sentivote.labelers.cloud.trouble import Fatal, Passing, Refused, TextRefused, Throttled, Trouble
+from sentivote.votes import Abstention, Answer, Failure, Vote
+
+BUDGET_SPENT = "the budget is spent"
+NO_ANSWER = Failure("its reply held no answer for this text")
+_GRACE_SECONDS = 2  # how long an interrupted batch waits for the requests in flight
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text as it is sent. `position` is its place in the batch, and None for the control text."""
+
+    position: int | None
+    text: str
+    language: str
+    units: int
+    cut: bool
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Answers and unbilled errors, by place in the request. `units` is the bill, if the service states it."""
+
+    answers: Mapping[int, Answer]
+    errors: Mapping[int, TextRefused | Passing] = field(default_factory=dict)
+    units: int | None = None
+
+
+@dataclass
+class Delivery:
+    """`send` makes one request, and returns a Reply or raises Trouble."""
+
+    line: Line
+    till: Till
+    send: Callable[[Any, Sequence[Document]], Reply]
+    control: Document
+    usd_per_unit: float
+    attempts: int
+    backoff: float
+    _answered: set[int] = field(default_factory=set)
+
+    def run(self, requests: Sequence[Sequence[Document]], threads: int) -> None:
+        """Settle an answer for every document, unless the line is interrupted."""
+        queue = deque(requests)
+        crashes: list[BaseException] = []
+        # Daemons, so that a request that hangs cannot hold up the exit after Ctrl-C.
+        workers = [
+            threading.Thread(target=self._work, args=(queue, crashes), daemon=True)
+            for _ in range(min(threads, len(requests)))
+        ]
+        try:
+            for worker in workers:
+                worker.start()
+            self._join(workers)
+        except BaseException:
+            self.line.interrupt()
+            self._join(workers)
+            raise
+        if crashes:
+            raise crashes[0]
+        if self.line.reason and not self.line.interrupted_at:
+            self._answer(
+                [document for request in requests for document in request], Failure(self.line.reason)
+            )
+
+    def _join(self, workers: list[threading.Thread]) -> None:
+        for worker in workers:
+            while worker.is_alive():
+                if self.line.interrupted_at and time.monotonic() > self.line.interrupted_at + _GRACE_SECONDS:
+                    return
+                worker.join(0.1)
+
+    def _work(self, queue: deque[Sequence[Document]], crashes: list[BaseException]) -> None:
+        try:
+            while True:
+                try:
+                    request = queue.popleft()
+                except IndexError:
+                    return
+                self._deliver(request, self.attempts)
+        except LineClosed:
+            return
+        except BaseException as crash:
+            crashes.append(crash)
+            self.line.interrupt()
+
+    def _deliver(self, documents: Sequence[Document], attempts: int) -> None:
+        began = time.monotonic()
+        try:
+            self._with_retries(documents, attempts)
+        except Refused as refusal:
+            self._find_refused(self._unanswered(documents), refusal)
+        except Passing as trouble:
+            self.line.note_failure(began, str(trouble))
+            left = self._unanswered(documents)
+            if len(left) == 1 or isinstance(trouble, Throttled):
+                self._answer(left, Failure(str(trouble)))
+                return
+            # One text may be what breaks the request, so each gets a last try alone.
+            for document in left:
+                self._deliver([document], attempts=1)
+
+    def _find_refused(self, documents: Sequence[Document], refusal: Refused) -> None:
+        if half := len(documents) // 2:
+            self._deliver(documents[:half], self.attempts)
+            self._deliver(documents[half:], self.attempts)
+            return
+        # An abstention is for ever, so a vague refusal becomes one only if a harmless text gets through.
+        try:
+            if not isinstance(refusal, TextRefused):
+                self._with_retries([self.control], self.attempts)
+        except Refused as general:
+            self.line.close(f"{general}: it refuses every request; check its key, endpoint and settings")
+        except Passing:
+            self._answer(documents, Failure(str(refusal)))
+        else:
+            self._answer(documents, _abstention(refusal))
+
+    def _with_retries(self, documents: Sequence[Document], attempts: int) -> None:
+        longest = 32 * self.backoff
+        jittered = wait_exponential(self.backoff, longest) + wait_random_exponential(self.backoff, longest)
+
+        def wait(state: RetryCallState) -> float:
+            return max(jittered(state), _trouble_of(state).wait)
+
+        def give_up(state: RetryCallState) -> bool:
+            # An earlier run may have used up the rate limit's window; outlast it.
+            young = time.monotonic() - state.start_time < 1.25 * self.line.window
+            return state.attempt_number >= attempts and not (
+                young and isinstance(_trouble_of(state), Throttled)
+            )
+
+        retrying = Retrying(self.line.sleep, give_up, wait, retry_if_exception_type(Passing), reraise=True)
+        retrying(lambda: self._attempt(self._unanswered(documents)))
+
+    def _attempt(self, documents: Sequence[Document]) -> None:
+        units = sum(document.units for document in documents)
+        with self.line.turn() as client:
+            ticket = self.till.reserve(units, units * self.usd_per_unit)
+            if ticket is None:
+                self.line.close(BUDGET_SPENT)
+                raise LineClosed
+            sent_at = time.monotonic()
+            try:
+                reply = self.send(client, documents)
+            except Trouble as trouble:
+                if isinstance(trouble, Fatal):
+                    self.line.close(str(trouble))
+                self._settle(ticket, units if trouble.billed else 0, {})
+                self.line.sleep(0)
+                raise
+            self._accept(ticket, documents, reply, sent_at)
+
+    def _accept(self, ticket: int, documents: Sequence[Document], reply: Reply, sent_at: float) -> None:
+        """Commit what a reply settles, and raise Passing if some of its texts should be sent again."""
+        answers: dict[Document, Answer] = {}
+        again: Passing | None = None
+        units = 0
+        for place, document in enumerate(documents):
+            if isinstance(error := reply.errors.get(place), Passing):
+                again = error
+            elif error:
+                answers[document] = _abstention(error)
+            else:
+                answer = reply.answers.get(place, NO_ANSWER)
+                answers[document] = replace(answer, cut=document.cut) if isinstance(answer, Vote) else answer
+                units += document.units
+        self._settle(ticket, units if reply.units is None else reply.units, answers)
+
+        failures = [answer for answer in answers.values() if isinstance(answer, Failure)]
+        if len(failures) < len(answers):
+            self.line.note_answer()
+        elif failures:
+            self.line.note_failure(sent_at, failures[0].reason)
+        if again:
+            raise again
+
+    def _unanswered(self, documents: Sequence[Document]) -> list[Document]:
+        return [document for document in documents if document.position not in self._answered]
+
+    def _answer(self, documents: Sequence[Document], answer: Answer) -> None:
+        if left := self._unanswered(documents):
+            self._settle(None, 0, dict.fromkeys(left, answer))
+
+    def _settle(self, ticket: int | None, units: int, answers: Mapping[Document, Answer]) -> None:
+        placed = {each.position: answer for each, answer in answers.items() if each.position is not None}
+        self.till.settle(ticket, units, units * self.usd_per_unit, placed)
+        self._answered.update(placed)
+
+
+def _abstention(refusal: Refused) -> Abstention:
+    return Abstention(f"the service refuses this text ({refusal})")
+
+
+def _trouble_of(state: RetryCallState) -> Any:
+    return state.outcome and state.outcome.exception()

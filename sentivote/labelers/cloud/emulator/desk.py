@@ -1,0 +1,90 @@
+"""One emulated service: its rate limit, its faults, and its count of what it was sent."""
+
+import math
+import random
+import threading
+import time
+from collections import Counter, deque
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import Field
+
+from sentivote.labelers.cloud.emulator.wire import Protocol, Request, Response
+from sentivote.settings import Options
+
+FAULTS = ("throttled", "broken", "timed-out", "dropped", "document")
+
+
+class Conditions(Options):
+    """How a service behaves. `limit` is requests in its own window; `hang` is how long a time-out lasts."""
+
+    latency: float = Field(0, ge=0, le=600)
+    faults: float = Field(0, ge=0, le=1)
+    limit: int | None = Field(None, ge=1)
+    hang: float = Field(35, ge=0, le=600)
+    state: Literal["up", "down", "dead-key", "no-quota"] = "up"
+
+
+class Desk:
+    """`conditions` may be replaced while it runs."""
+
+    def __init__(self, protocol: Protocol, conditions: Conditions, seed: int) -> None:
+        self.protocol = protocol
+        self.conditions = conditions
+        self.received: Counter[str] = Counter()
+        self.answered: Counter[str] = Counter()  # texts whose result was written to the connection
+        self._tally: Counter[str] = Counter()
+        self._faults: Counter[str] = Counter()
+        self._arrivals: deque[float] = deque()
+        self._random = random.Random(f"{seed}:{protocol.name}")
+        self._lock = threading.Lock()
+
+    def serve(self, request: Request) -> Response | None:
+        """The response, or None to close the connection without one."""
+        conditions, texts = self.conditions, self.protocol.texts(request)
+        with self._lock:
+            self._tally["requests"] += 1
+            self.received.update(texts)
+            if turned_away := self._turn_away(request, conditions):
+                return turned_away
+            fault = self._random.choice(FAULTS) if self._random.random() < conditions.faults else None
+            spoilt = self._random.randrange(len(texts)) if fault == "document" else None
+            self._faults.update([fault] if fault else [])
+        if fault in ("throttled", "broken"):
+            response = self.protocol.error(fault)
+        else:
+            response = self.protocol.answer(request, spoilt)
+        lost = fault in ("timed-out", "dropped")
+        with self._lock:
+            self._tally["units"] += response.units
+            self.answered.update([] if lost else response.answered)
+        time.sleep(conditions.hang if fault == "timed-out" else conditions.latency)
+        return None if lost else response
+
+    def _turn_away(self, request: Request, conditions: Conditions) -> Response | None:
+        protocol, now = self.protocol, time.monotonic()
+        if protocol.key_header not in request.headers:
+            return protocol.error("dead-key")
+        if conditions.state != "up":
+            return protocol.error("broken" if conditions.state == "down" else conditions.state)
+        while self._arrivals and self._arrivals[0] <= now - protocol.window:
+            self._arrivals.popleft()
+        if len(self._arrivals) < (conditions.limit or protocol.limit):
+            self._arrivals.append(now)
+            return None
+        self._tally["over_limit"] += 1
+        wait = math.ceil(self._arrivals[0] + protocol.window - now)
+        return replace(protocol.error("throttled"), headers={"Retry-After": str(wait)})
+
+    def counts(self) -> dict[str, Any]:
+        with self._lock:
+            return {
+                "requests": self._tally["requests"],
+                "texts": self.received.total(),
+                "distinct_texts": len(self.received),
+                "over_limit": self._tally["over_limit"],
+                "faults": dict(self._faults),
+                "units": self._tally["units"],
+                "usd": float(self._tally["units"] * self.protocol.usd_per_unit),
+            }

@@ -1,0 +1,130 @@
+"""Google Cloud Natural Language, v2, over the SDK's REST transport."""
+
+import math
+import os
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from sentivote.labelers.cloud.adapter import Adapter, AdapterSettings, Concurrency, Rate, first_bytes
+from sentivote.labelers.cloud.delivery import Document, Reply
+from sentivote.labelers.cloud.trouble import (
+    Passing,
+    TextRefused,
+    Trouble,
+    dead_key,
+    describe,
+    http_trouble,
+    no_reply,
+    quota_spent,
+)
+from sentivote.sentiment import NEGATIVE, NEUTRAL, POSITIVE, UNKNOWN_LANGUAGE, Codes, Floats
+from sentivote.settings import Dollars, Options
+from sentivote.votes import Abstention, Vote, Voter
+
+
+class Threshold(Options):
+    threshold: float = Field(0.25, gt=0, le=1)
+
+    def label(self, score: float) -> int:
+        return POSITIVE if score >= self.threshold else NEGATIVE if score <= -self.threshold else NEUTRAL
+
+    def relabel(self, labels: Codes, scores: Floats) -> Codes:
+        today = np.fromiter(map(self.label, scores[:, 0].tolist()), np.int8, len(labels))
+        return np.where(labels >= 0, today, labels)
+
+
+class GoogleSettings(AdapterSettings, Threshold):
+    price: Dollars = 0.001
+    rate: Rate = "600/min"
+    concurrency: Concurrency = 24
+    instance_credentials: bool = False
+
+
+class Google(Adapter):
+    Settings = GoogleSettings
+    extra = "google"
+    vendor_voter = Voter("google", "google", "polarity", ("score", "magnitude"))
+    api = "v2"
+    endpoint_variables = ("GOOGLE_LANGUAGE_ENDPOINT",)
+    vendor_domains = (".googleapis.com",)
+    languages = frozenset("ar de en es fr id it ja ko nl pt th tr vi zh".split())  # noqa: SIM905
+    unit = "1,000 characters"
+    characters_a_unit = 1000
+
+    def fit(self, text: str) -> str:
+        return first_bytes(text, 1_000_000)
+
+    def relabel(self, labels: Codes, scores: Floats) -> Codes:
+        return self.options.relabel(labels, scores)
+
+    def connect(self) -> Any:
+        return self.sdk("google.cloud.language_v2").LanguageServiceClient(
+            credentials=self._credentials, transport="rest", client_options={"api_endpoint": self.endpoint}
+        )
+
+    @cached_property
+    def _credentials(self) -> Any:
+        import google.auth
+        from google.auth import _cloud_sdk, api_key, exceptions
+
+        if key := self.key("GOOGLE_API_KEY"):
+            return api_key.Credentials(key)
+        wanted = "GOOGLE_API_KEY, GOOGLE_APPLICATION_CREDENTIALS or 'gcloud auth application-default login'"
+        # With neither file, the SDK's search would go on to the metadata address.
+        gcloud_file = Path(_cloud_sdk.get_application_default_credentials_path())
+        has_file = os.environ.get("GOOGLE_APPLICATION_CREDENTIALS") or gcloud_file.is_file()
+        if not (has_file or self.options.instance_credentials):
+            raise self.missing(wanted)
+        try:
+            return google.auth.default(default_scopes=["https://www.googleapis.com/auth/cloud-language"])[0]
+        except exceptions.GoogleAuthError:
+            raise self.missing(f"{wanted}; the credentials that it was given cannot be read") from None
+
+    def send(self, client: Any, documents: Sequence[Document]) -> Reply:
+        from google.api_core.exceptions import GoogleAPICallError
+        from google.auth.exceptions import GoogleAuthError, TransportError
+        from requests import RequestException
+
+        (document,) = documents
+        language = "" if document.language == UNKNOWN_LANGUAGE else document.language
+        try:
+            reply = client.analyze_sentiment(
+                document={"content": document.text, "type_": "PLAIN_TEXT", "language_code": language},
+                retry=None,
+                timeout=self.options.timeout,
+            )
+        except GoogleAPICallError as error:
+            raise _trouble(error.response) from None
+        except GoogleAuthError as error:
+            passing = isinstance(error, TransportError) or error.retryable
+            raise (Passing if passing else dead_key)("no access token was granted") from None
+        except RequestException as error:
+            raise no_reply(error) from None
+
+        if "document_sentiment" not in reply or not math.isfinite(reply.document_sentiment.score):
+            return Reply({})
+        if not reply.language_supported and not self.knows(reply.language_code.partition("-")[0] or "en"):
+            return Reply({0: Abstention("the service does not support its language")})
+        # The scores are float32, so 0.1 arrives as 0.10000000149.
+        sentiment = reply.document_sentiment
+        score, magnitude = round(sentiment.score, 6), round(sentiment.magnitude, 6)
+        return Reply({0: Vote(self.options.label(score), (score, magnitude))})
+
+
+def _trouble(response: Any) -> Trouble:
+    status, body = response.status_code, response.text
+    codes = re.findall(r'"(?:status|reason)":\s*"([A-Z_]+)"', body)
+    code = codes[-1] if codes else None
+    if status == 400 and ("API key" in body or "API_KEY" in body):
+        return dead_key(describe(status, code))
+    if status == 400 and "not supported for document_sentiment" in body:
+        return TextRefused("unsupported language")
+    if status == 429 and "per day" in body.lower():
+        return quota_spent(describe(status, code))
+    return http_trouble(status, response.headers, code)
