@@ -3,10 +3,10 @@
 import html
 import re
 
-_PLAIN_QUOTES = str.maketrans("‘’‚ʼ´“”„", "'''''\"\"\"")
+PLAIN_QUOTES = str.maketrans("‘’‚ʼ´“”„", "'''''\"\"\"")
 _CURLY_QUOTE = re.compile("[‘’‚ʼ´“”„]")
 # Known tags only, so that "<3", "a < b" and "<very bad>" stay as they were written.
-_TAG = re.compile(
+TAG = re.compile(
     r"</?(?:a|b|blockquote|br|div|em|font|h[1-6]|hr|i|img|li|ol|p|script|span|strong|style|table|td|tr|u|ul)"
     r"(?:\s+[\w-]+\s*=[^<>]{0,500})?\s*/?>",
     re.IGNORECASE,
@@ -18,10 +18,10 @@ def clean(text: str) -> str:
     if "&" in text:
         text = html.unescape(text)
     if "<" in text:
-        text = _TAG.sub(" ", text)
+        text = TAG.sub(" ", text)
     if not text.isascii():
         text = text.encode("utf-8", "replace").decode()  # tokenizers refuse a lone surrogate
-        text = _CURLY_QUOTE.sub(lambda quote: quote[0].translate(_PLAIN_QUOTES), text)
+        text = _CURLY_QUOTE.sub(lambda quote: quote[0].translate(PLAIN_QUOTES), text)
     return " ".join(text.split())
 
 

@@ -50,12 +50,15 @@ class Checkpoint:
 
     def class_names(self) -> list[str]:
         """What the model calls its outputs, in their order."""
-        try:
-            config = json.loads((self.folder / _CONFIG).read_bytes())
-            names = config.get("id2label") or {"0": "LABEL_0", "1": "LABEL_1"}  # as transformers assumes
-            return [str(names[str(output)]) for output in range(len(names))]
-        except (ValueError, KeyError, AttributeError) as error:
-            raise self._unusable(f"its {_CONFIG} cannot be read") from error
+        names = self._config().get("id2label") or {"0": "LABEL_0", "1": "LABEL_1"}  # as transformers assumes
+        return [str(names.get(str(output))) for output in range(len(names))]
+
+    def relative_size(self) -> float:
+        """Its work for a token, where that of BERT-base is one."""
+        config = self._config()
+        layers = config.get("num_hidden_layers") or config.get("n_layers") or 12
+        width = config.get("hidden_size") or config.get("dim") or config.get("d_model") or 768
+        return float(layers / 12 * (width / 768) ** 2)
 
     def card_languages(self) -> frozenset[str] | None:
         """The ISO 639-1 codes on the model card; None if it is not at hand, has none or says multilingual."""
@@ -103,6 +106,12 @@ class Checkpoint:
             if "trust_remote_code" in str(error):
                 raise self._unusable("it needs code of its own, which sentivote never runs") from error
             raise self._unusable(_first_line(error)) from error
+
+    def _config(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.folder / _CONFIG).read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise self._unusable(f"its {_CONFIG} cannot be read") from error
 
     def _unusable(self, reason: str) -> InputError:
         return InputError(f"The model {self.name} cannot be used: {reason}. Mend it or choose another.")

@@ -1,11 +1,13 @@
 """Finds the fastest form of a model in which its answers on a sample hold."""
 
-from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from torch.nn import Linear
 
 from sentivote.errors import InputError
 from sentivote.files import remove
@@ -14,10 +16,11 @@ from sentivote.inference.checkpoint import Checkpoint
 from sentivote.inference.dense import PRECISIONS, Float32, Matrix
 from sentivote.inference.encoder import EncoderWriter
 from sentivote.inference.graph import Graph
-from sentivote.inference.onnx_engine import OnnxEngine, weight_limit
+from sentivote.inference.onnx_engine import OnnxEngine
 from sentivote.inference.task import Task
-from sentivote.inference.tokens import Tokenizer, Tokens
+from sentivote.inference.tokens import Tokenizer
 from sentivote.inference.torch_engine import TorchEngine
+from sentivote.progress import progress_bar
 
 
 def convert(
@@ -27,24 +30,27 @@ def convert(
     anatomy = anatomy_of(checkpoint.load("AutoConfig"))
     if anatomy is None:
         return None
-    original = TorchEngine(checkpoint, task)
     texts = sample_texts()
     sample = tokenizer.encode(texts[::16] if full_precision else texts, task.hypotheses)
-    expected = task.read(original.run(sample))
-    seen = {} if full_precision else _inputs_of_layers(original, sample[::5])
-    for precision in ["float32"] if full_precision else PRECISIONS:
-        graph = Graph()
-        writer = EncoderWriter(original.model, anatomy, PRECISIONS[precision](graph, seen, weight_limit()))
-        if task.embedding:
-            writer.write_mean_of_tokens()
-        else:
-            writer.write_classifier()
-        file = folder / f"{precision}.onnx"
-        graph.save(file, weights_apart=True)
-        if task.holds(expected, task.read(OnnxEngine(file).run(sample))):
-            return precision
-        for rejected in folder.glob(f"{precision}.*"):
-            remove(rejected)
+    precisions = ["float32"] if full_precision else list(PRECISIONS)
+    with progress_bar(f"Converting {checkpoint.name}, once", None, "steps") as progress:
+        original = TorchEngine(checkpoint, task)
+        progress.update()
+        with _watching_inputs(original.model) as peaks:
+            expected = task.read(original.run(sample))
+        for precision in precisions:
+            progress.update()
+            graph, file = Graph(), folder / f"{precision}.onnx"
+            writer = EncoderWriter(original.model, anatomy, PRECISIONS[precision](graph, peaks))
+            if task.embedding:
+                writer.write_mean_of_tokens()
+            else:
+                writer.write_classifier()
+            graph.save(file, weights_apart=True)
+            if task.holds(expected, task.read(OnnxEngine(file).run(sample))):
+                return precision
+            for rejected in folder.glob(f"{precision}.*"):
+                remove(rejected)
     return None
 
 
@@ -58,7 +64,7 @@ def export(checkpoint: Checkpoint, file: Path) -> None:
             f"Start from one of the usual {', '.join(FAMILIES)} models."
         )
     graph = Graph()
-    EncoderWriter(model, anatomy, Float32(graph, {}, weight_limit()), padded=True).write_classifier()
+    EncoderWriter(model, anatomy, Float32(graph, {}), padded=True).write_classifier()
     graph.save(file, weights_apart=False)
 
 
@@ -80,18 +86,17 @@ def sample_texts() -> list[str]:
     return [" ".join(lines[:16]), *lines, *joined]
 
 
-def _inputs_of_layers(original: TorchEngine, sample: list[Tokens]) -> dict[Any, Matrix]:
-    """What each dense layer reads as the model runs on `sample`, a row a token."""
-    from torch.nn import Linear
-
-    seen = defaultdict(list)
+@contextmanager
+def _watching_inputs(model: Any) -> Iterator[dict[Any, Matrix]]:
+    """Yields, for each dense layer, the largest size that each of its inputs reaches within the block."""
+    peaks: dict[Any, Matrix] = {}
 
     def record(layer: Any, inputs: Any) -> None:
-        seen[layer].append(inputs[0].flatten(end_dim=-2).numpy())
+        peaks[layer] = np.maximum(
+            peaks.get(layer, 0), inputs[0].flatten(end_dim=-2).abs().amax(dim=0).numpy()
+        )
 
-    layers = [module for module in original.model.modules() if isinstance(module, Linear)]
-    hooks = [layer.register_forward_pre_hook(record) for layer in layers]
-    original.run(sample)
+    hooks = [part.register_forward_pre_hook(record) for part in model.modules() if isinstance(part, Linear)]
+    yield peaks
     for hook in hooks:
         hook.remove()
-    return {layer: np.concatenate(rows) for layer, rows in seen.items()}

@@ -57,10 +57,7 @@ class EncoderWriter:
         if (positions := tables.position_embeddings) is not None:
             first = 0 if positions.padding_idx is None else positions.padding_idx + 1
             total = graph("Add", total, graph("Slice", array(positions.weight)[first:], [0], self.length))
-        norm = tables.LayerNorm
-        return graph(
-            "LayerNormalization", self._as_rows(total), array(norm.weight), array(norm.bias), epsilon=norm.eps
-        )
+        return self._normed(self._as_rows(total), tables.LayerNorm)
 
     def _layer(self, layer: Layer, rows: str, first_token_only: bool) -> str:
         if first_token_only:  # all that a classifier reads of its last layer
@@ -71,10 +68,10 @@ class EncoderWriter:
             queries, keys, values = self.dense(rows, layer.query, layer.key, layer.value)
         attended = self._attention(layer, *map(self._by_text, (queries, keys, values)))
         [change] = self.dense(self._as_rows(attended), layer.attention_out)
-        rows = self._add_and_norm(rows, change, layer.attention_norm)
+        rows = self._normed(self.graph("Add", rows, change), layer.attention_norm)
         [expanded] = self.dense(rows, layer.expand)
         [change] = self.dense(self.graph("Gelu", expanded), layer.contract)
-        return self._add_and_norm(rows, change, layer.output_norm)
+        return self._normed(self.graph("Add", rows, change), layer.output_norm)
 
     def _attention(self, layer: Layer, queries: str, keys: str, values: str) -> str:
         heads = self.model.config.num_attention_heads
@@ -85,10 +82,8 @@ class EncoderWriter:
             "MultiHeadAttention", queries, keys, values, "", self.mask, bias, num_heads=heads, scale=scale
         )
 
-    def _add_and_norm(self, rows: str, change: str, norm: Any) -> str:
-        return self.graph(
-            "SkipLayerNormalization", rows, change, array(norm.weight), array(norm.bias), epsilon=norm.eps
-        )
+    def _normed(self, rows: str, norm: Any) -> str:
+        return self.graph("LayerNormalization", rows, array(norm.weight), array(norm.bias), epsilon=norm.eps)
 
     def _by_text(self, rows: str) -> str:
         return self.graph("Reshape", rows, self.text_shape)

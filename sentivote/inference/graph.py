@@ -8,9 +8,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 _RUNTIME_DOMAIN = "com.microsoft"
-_RUNTIME_OPERATORS = {
-    "Gelu", "MatMulIntegerToFloat", "MatMulNBits", "MultiHeadAttention", "SkipLayerNormalization",
-}  # fmt: skip
+_RUNTIME_OPERATORS = {"Gelu", "MatMulIntegerToFloat", "MatMulNBits", "MultiHeadAttention"}
 
 
 class Graph:

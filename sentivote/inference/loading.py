@@ -1,11 +1,9 @@
 """Gets a model ready to run: converted once for a machine, and loaded once for a process."""
 
-import ctypes
 import hashlib
 import json
-import os
-import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,15 +11,15 @@ from threading import Lock
 from typing import Protocol
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from sentivote.errors import InputError
 from sentivote.files import DRAFT_PREFIX, MANIFEST, published, remove
 from sentivote.inference.checkpoint import Checkpoint
-from sentivote.inference.task import Outputs, Task
+from sentivote.inference.onnx_engine import OnnxEngine
+from sentivote.inference.processor import cache_folder, has_gpu, weight_limit
+from sentivote.inference.task import VERSION, Outputs, Task
 from sentivote.inference.tokens import Tokenizer, Tokens
 
-VERSION = 1  # rises with any change to the graphs or tokens that can change an answer
 _TOKENIZER = "tokenizer.json"
 _loading = Lock()
 
@@ -45,38 +43,33 @@ def load(checkpoint: Checkpoint, identity: str, task: Task, full_precision: bool
 
 @lru_cache(maxsize=16)
 def _load(checkpoint: Checkpoint, identity: str, task: Task, full_precision: bool) -> Loaded:
-    if _has_gpu():
+    if has_gpu():
         from sentivote.inference.conversion import on_gpu
 
         tokenizer = Tokenizer.of(checkpoint)
         engine = on_gpu(checkpoint, tokenizer, task, full_precision)
         return Loaded(tokenizer, engine, "cuda-float16" if engine.half else "cuda-float32")
 
-    from sentivote.inference.onnx_engine import weight_limit
-
-    key = hashlib.sha256(repr((VERSION, identity, task, full_precision, weight_limit())).encode())
-    folder = _cache() / key.hexdigest()[:24]
     try:
-        return _open(folder, checkpoint, task)
-    except Exception:  # not there yet, or damaged; the libraries' errors share no narrower class
-        pass
-    try:
-        with FileLock(folder.with_suffix(".lock")):
-            try:
-                return _open(folder, checkpoint, task)  # another process may have been making it
-            except Exception:
-                _convert(folder, checkpoint, task, full_precision)
+        return _converted(checkpoint, identity, task, full_precision)
     except OSError as error:
         raise InputError(
-            f"The converted model cannot be kept in {folder.parent} ({error}). "
+            f"The converted model cannot be kept in {cache_folder()} ({error}). "
             "Set SENTIVOTE_CACHE to a writable folder with a few gigabytes free."
         ) from error
-    return _open(folder, checkpoint, task)
+
+
+def _converted(checkpoint: Checkpoint, identity: str, task: Task, full_precision: bool) -> Loaded:
+    key = hashlib.sha256(repr((VERSION, identity, task, full_precision, weight_limit())).encode())
+    folder = cache_folder() / key.hexdigest()[:24]
+    with FileLock(folder.with_suffix(".lock")):
+        with suppress(Exception):  # not there yet, or damaged; the libraries' errors share no narrower class
+            return _open(folder, checkpoint, task)
+        _convert(folder, checkpoint, task, full_precision)
+        return _open(folder, checkpoint, task)
 
 
 def _open(folder: Path, checkpoint: Checkpoint, task: Task) -> Loaded:
-    from sentivote.inference.onnx_engine import OnnxEngine
-
     manifest = json.loads((folder / MANIFEST).read_bytes())
     tokenizer = Tokenizer.read(folder / _TOKENIZER, manifest["limit"], manifest["uses_types"])
     if precision := manifest["precision"]:
@@ -103,17 +96,3 @@ def _convert(folder: Path, checkpoint: Checkpoint, task: Task, full_precision: b
             "uses_types": tokenizer.uses_types,
         }
         (draft / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
-
-
-def _cache() -> Path:
-    return Path(os.environ.get("SENTIVOTE_CACHE") or user_cache_path("sentivote")).expanduser() / "models"
-
-
-def _has_gpu() -> bool:
-    try:  # PyTorch takes seconds to load, so it is asked only where there is a driver
-        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-    except OSError:
-        return False
-    import torch
-
-    return torch.cuda.is_available()

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sentivote.inference.checkpoint import Checkpoint
-from sentivote.inference.loading import Loaded, load
 from sentivote.inference.task import Outputs, Task
-from sentivote.sentiment import Mask
 from sentivote.text import clean
+
+if TYPE_CHECKING:
+    from sentivote.inference.loading import Loaded
 
 _TEXTS_AT_ONCE = 8192  # bounds the memory that tokens take
 
@@ -22,11 +25,13 @@ class Model:
         self.identity = self.checkpoint.identity
         self.task, self.full_precision = task, full_precision
 
-    def load(self) -> Loaded:
+    def load(self) -> "Loaded":
         """Download, convert and load it, each only if that is still to do."""
+        from sentivote.inference.loading import load
+
         return load(self.checkpoint, self.identity, self.task, self.full_precision)
 
-    def run(self, texts: Sequence[str]) -> tuple[Outputs, Mask]:
+    def run(self, texts: Sequence[str]) -> tuple[Outputs, NDArray[np.bool_]]:
         """A row of outputs for each text, and which texts lost their middle to the model's limit."""
         if len(texts) == 0:
             outputs, cut = self.run(["a"])

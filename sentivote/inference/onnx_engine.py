@@ -3,16 +3,13 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from pathlib import Path
 
 import joblib
 import numpy as np
 import onnxruntime
-from onnx import TensorProto
 
 from sentivote.inference.batches import in_row_order, token_batches
-from sentivote.inference.graph import Graph
 from sentivote.inference.task import Outputs
 from sentivote.inference.tokens import Tokens
 
@@ -22,38 +19,23 @@ _TOKEN_BUDGET = 256  # enough to keep the multipliers busy, and few enough to st
 class OnnxEngine:
     """Each core runs batches of its own, on one shared copy of the weights. No batch is padded."""
 
-    def __init__(self, file: Path) -> None:
-        self.session = _session(str(file))
+    def __init__(self, model: Path | bytes, token_budget: int = _TOKEN_BUDGET) -> None:
+        self.session, self.token_budget = open_session(model), token_budget
+        self.reads_types = len(self.session.get_inputs()) > 1
 
     def run(self, inputs: Sequence[Tokens]) -> Outputs:
         def run_batch(rows: list[int]) -> Outputs:
-            feed = {
-                "input_ids": np.array([inputs[row].ids for row in rows], np.int64),
-                "token_type_ids": np.array([inputs[row].types for row in rows], np.int64),
-            }
+            feed = {"input_ids": np.array([inputs[row].ids for row in rows], np.int64)}
+            if self.reads_types:
+                feed["token_type_ids"] = np.array([inputs[row].types for row in rows], np.int64)
             return self.session.run(None, feed)[0]
 
-        batches = token_batches([len(tokens.ids) for tokens in inputs], _TOKEN_BUDGET, padding=False)
+        batches = token_batches([len(tokens.ids) for tokens in inputs], self.token_budget, padding=False)
         with ThreadPoolExecutor(_cores()) as pool:
             return in_row_order(batches, list(pool.map(run_batch, batches)))
 
 
-@cache
-def weight_limit() -> int:
-    """The largest int8 weight that this processor multiplies rightly.
-
-    Without VNNI, x86 adds pairs of products in 16 bits, which overflow unless the weights keep to 7 bits.
-    """
-    graph, size = Graph(), 64
-    activations = graph.input("activations", TensorProto.UINT8)
-    weights = np.full((size, size), 127, np.int8)
-    graph.output("sums", graph("MatMulIntegerToFloat", activations, weights, 1.0, 1.0))
-    session = _session(graph.model.SerializeToString())
-    [sums] = session.run(None, {activations: np.full((size, size), 255, np.uint8)})
-    return 127 if (sums == size * 255 * 127).all() else 64
-
-
-def _session(model: str | bytes) -> onnxruntime.InferenceSession:
+def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()  # Windows ignores the environment variable
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1

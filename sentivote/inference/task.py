@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+VERSION = 1  # rises with any change to texts, tokens or graphs that can change an answer
 Outputs = NDArray[np.float32]
 
 _MOST_PROBABILITY_MOVED = 0.02  # on average over the sample
