@@ -1,0 +1,93 @@
+"""What the labelers that look words up in an English list share."""
+
+import math
+import re
+from abc import abstractmethod
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import ClassVar, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from sentivote.labelers.base import Labeler
+from sentivote.labelers.emoji import split_emoji
+from sentivote.sentiment import NEGATIVE, NEUTRAL, POSITIVE, Codes, Floats
+from sentivote.settings import Options
+from sentivote.text import clean, start_and_end
+from sentivote.votes import Abstention, Answer, Vote, Voter
+
+VERSION = 1  # rises with any change that can change a score
+MAX_CHARACTERS = 20_000
+_NO_KNOWN_WORD = Abstention("no known word")
+_MISSING_SPACE = re.compile(r"[.,!?;…](?=[A-Za-z]{2})")
+# Three unknown words, past which no "not" or "very" reaches.
+_OUT_OF_REACH = "xxx xxx xxx"
+
+
+class Thresholds(Options):
+    """A polarity of `positive` or more is positive, one of `negative` or less negative, any other neutral."""
+
+    positive: float = Field(0.1, ge=-1, le=1)
+    negative: float = Field(-0.1, ge=-1, le=1)
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.negative >= self.positive:
+            raise ValueError("the negative threshold must be below the positive one")
+        return self
+
+
+class Lexicon(Labeler):
+    """Gives each text a polarity, and abstains where it knows no word."""
+
+    Settings: ClassVar[type[Options]] = Thresholds
+    name: ClassVar[str]
+    library: ClassVar[str]
+
+    languages = frozenset({"en"})
+    batch_size = 20_000
+
+    def __init__(self, argument: str, options: Thresholds) -> None:
+        super().__init__(argument, options)
+        self.voter = Voter(self.name, self.name, "polarity", ("polarity",))
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{self.name} v{VERSION} {self.library}=={version(self.library)}"
+
+    @abstractmethod
+    def polarity(self, text: str) -> float | None:
+        """From -1 to 1, or None if no word of the prepared `text` is in the lexicon."""
+
+    def ask(self, texts: Sequence[str], languages: Sequence[str]) -> list[Answer]:
+        cleaned = [clean(text) for text in texts]
+        polarities = [self.polarity(_prepared(text)) for text in cleaned]
+        labels = self._labels(np.array(polarities, float)).tolist()
+        return [
+            _NO_KNOWN_WORD if polarity is None else Vote(label, (polarity,), len(text) > MAX_CHARACTERS)
+            for text, polarity, label in zip(cleaned, polarities, labels, strict=True)
+        ]
+
+    def relabel(self, labels: Codes, scores: Floats) -> Codes:
+        return np.where(labels >= 0, self._labels(scores[:, 0]), labels)
+
+    def _labels(self, polarities: Floats) -> Codes:
+        polarities = polarities.round(6)  # so that a score on a threshold stays there, however it was stored
+        sides = [polarities >= self.options.positive, polarities <= self.options.negative]
+        return np.select(sides, [POSITIVE, NEGATIVE], NEUTRAL).astype(np.int8)
+
+
+def squashed(total: float) -> float:
+    """A sum of word scores as a polarity, by VADER's formula."""
+    return round(total / math.sqrt(total * total + 15), 4)
+
+
+def _prepared(text: str) -> str:
+    text, feelings = split_emoji(start_and_end(text, MAX_CHARACTERS))
+    text = _MISSING_SPACE.sub(_with_space, text)
+    return " ".join([text, _OUT_OF_REACH, *feelings]) if feelings else text
+
+
+def _with_space(mark: re.Match[str]) -> str:
+    return f"{mark[0]} "
