@@ -12,11 +12,12 @@ from sentivote.consensus.base import Verdict
 from sentivote.consensus.columns import label_columns, with_gold
 from sentivote.consensus.sentifuse.weighted import AdaptiveFusion
 from sentivote.errors import InputError
-from sentivote.jobs.settling import MAJORITY, fit_consensus, new_consensus
+from sentivote.jobs.option_names import check_option_names
+from sentivote.jobs.settling import fit_consensus, new_consensus, usable_gold
 from sentivote.jobs.summary import summarise
 from sentivote.reviews import Reviews, Source, check_output, read_gold, read_reviews, read_votes, write_table
 from sentivote.reviews.names import quoted
-from sentivote.sentiment import ALL_CLASSES, NEUTRAL, NO_LABEL, Status
+from sentivote.sentiment import ALL_CLASSES, NEUTRAL, NO_LABEL, Mask, Status
 from sentivote.settings import Settings
 from sentivote.votes import ABSTAINED, Ballots, Evidence
 
@@ -25,16 +26,14 @@ def fuse(
     votes: Source, reviews: Source | None, gold: Source | None, settings: Settings, out: Path | None
 ) -> pd.DataFrame:
     """The labels table, with the summary in its `attrs`."""
-    gold = settings.gold if gold is None else gold
+    check_option_names(settings)
+    if out:
+        check_output(out, [votes, reviews, gold, settings.gold])
+    notes: list[str] = []
+    gold = usable_gold(gold, settings, notes)
     if new_consensus(settings).needs_gold and gold is None:
         task = "to aim at an error" if settings.max_error else "to learn from"
         raise InputError(f"'{settings.consensus}' needs people's labels {task}. Pass them with --gold FILE.")
-    if out:
-        check_output(out, [votes, reviews, gold])
-    notes = []
-    if gold is not None and settings.consensus == MAJORITY:
-        notes.append("--gold was not used: the majority vote has nothing to learn.")
-        gold = None
     gold_labels = None if gold is None else read_gold(gold, settings.encoding)
     read = None if reviews is None else read_reviews(reviews, settings)
     if out and read:
@@ -111,7 +110,7 @@ def _at(ballots: Ballots, positions: NDArray[np.intp]) -> Ballots:
 
 
 def _decide(
-    evidence: Evidence, counted: NDArray[np.bool_], settings: Settings, notes: list[str]
+    evidence: Evidence, counted: Mask, settings: Settings, notes: list[str]
 ) -> tuple[Verdict, dict[str, Any]]:
     voted = (evidence.labels >= 0).any(axis=1)
     sample = counted & voted if (counted & voted).any() else voted
