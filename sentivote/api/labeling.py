@@ -52,6 +52,9 @@ def retry(out: str | Path | None = None, *, confirm: Confirm | None = None, **se
 
 def _in_a_flow(run: LabelingRun) -> Snapshot:
     # Prefect takes seconds to start, so bad input is reported before it is imported.
+    from sentivote.flows.server import warm_up
+
+    warm_up()
     from sentivote.flows.labeling import run_as_flow
 
     return run_as_flow(run)

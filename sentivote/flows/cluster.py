@@ -1,10 +1,12 @@
 """Where tasks run: on threads here, or on a Dask cluster."""
 
+import socket
 from typing import Any
 
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from sentivote.errors import InputError, import_extra
+from sentivote.flows.server import is_embedded
 
 _CONNECT_SECONDS = 10
 
@@ -18,16 +20,29 @@ def runner(address: str | None, threads: int = 1) -> TaskRunner[Any]:
     return dask_runner
 
 
+def _import_our_defaults() -> None:
+    """Unpickling this imports `sentivote.flows`, which turns telemetry off before Prefect is imported."""
+
+
 def worker_count(address: str) -> int:
     """Also the check, before any work, that the cluster can be reached."""
     distributed = import_extra("distributed", "dask", "--dask")
     try:
         with distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False) as client:
-            workers = len(client.nthreads())
+            client.run_on_scheduler(_import_our_defaults)
+            client.register_worker_callbacks(_import_our_defaults)
+            hosts = list(client.run(socket.gethostname).values())
+    except ImportError as error:
+        raise InputError(f"The cluster at {address} needs sentivote on every machine ({error}).") from error
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address} ({error}). Check --dask.") from error
-    if not workers:
+    if not hosts:
         raise InputError(
             f"The Dask scheduler at {address} has no workers. Start some with 'dask worker {address}'."
         )
-    return workers
+    if is_embedded() and set(hosts) != {socket.gethostname()}:
+        raise InputError(
+            "Dask workers on other machines cannot reach the embedded Prefect server. Set PREFECT_API_URL to "
+            "a server that they can reach."
+        )
+    return len(hosts)

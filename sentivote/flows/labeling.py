@@ -2,16 +2,16 @@
 
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
-from prefect.utilities.annotations import quote
 
 from sentivote.flows import cluster
+from sentivote.flows.server import prefect_api
 from sentivote.jobs import labeling
 from sentivote.jobs.batches import Batch, Dispatch
 from sentivote.jobs.run import LabelingRun
@@ -23,6 +23,10 @@ from sentivote.votes import Answer
 FLOW_NAME = "sentivote-label"
 # Overlapping batches keep a service at its rate while one batch waits for its last retries.
 _BATCHES_AT_ONCE_FOR_A_SERVICE = 3
+_MOST_PATHS_RECORDED = 100
+# Prefect sends a flow's parameters to its server, and its closure to Dask workers. A run holds texts and an
+# open ledger, so it can be neither.
+_checked_run: ContextVar[LabelingRun] = ContextVar("checked_run")
 
 
 @task(name="ask", cache_policy=NO_CACHE, persist_result=False)
@@ -30,12 +34,8 @@ def ask(batch: Batch) -> list[Answer]:
     return batch.answer()
 
 
-def _ask_here(batch: Batch) -> list[Answer]:
-    return ask(quote(batch))  # type: ignore[arg-type]
-
-
 def _ask_on_cluster(runner: Any, batch: Batch) -> list[Answer]:
-    answers: list[Answer] = runner.submit(ask, {"batch": quote(batch)}).result()
+    answers: list[Answer] = runner.submit(ask, {"batch": batch}).result()
     return answers
 
 
@@ -48,11 +48,11 @@ def _dispatch(
         service: ThreadPoolExecutor(_BATCHES_AT_ONCE_FOR_A_SERVICE) for service in services
     }
     local_pool = ThreadPoolExecutor(max(1, 2 * workers))
-    ask_local = partial(_ask_on_cluster, runner) if runner else _ask_here
+    ask_local = partial(_ask_on_cluster, runner) if runner else ask
     try:
         running = {
             pools.get(batch.labeler, local_pool).submit(
-                copy_context().run, _ask_here if batch.till else ask_local, batch
+                copy_context().run, ask if batch.till else ask_local, batch
             ): batch
             for batch in batches
         }
@@ -81,13 +81,22 @@ def _carry_out(run: LabelingRun) -> Snapshot:
 
 
 def run_as_flow(run: LabelingRun) -> Snapshot:
-    """Carry out a run that has passed its checks. The parameters are what Prefect records of it."""
+    """Carry out a run that has passed its checks."""
+    paths = [file["path"] for file in run.description["inputs"]]
+    with prefect_api():
+        context = copy_context()
+        context.run(_checked_run.set, run)
+        return context.run(_checked_run_flow, paths[:_MOST_PATHS_RECORDED], str(run.settings.workspace))
 
-    @flow(name=FLOW_NAME, persist_result=False)
-    def label(paths: list[str], workspace: str) -> Snapshot:
-        return _carry_out(run)
 
-    return label([file["path"] for file in run.description["inputs"]][:100], str(run.settings.workspace))
+@flow(name=FLOW_NAME, persist_result=False)
+def _checked_run_flow(paths: list[str], workspace: str) -> Snapshot:
+    """Label reviews. The parameters say which, for Prefect's record."""
+    return _carry_out_checked_run()
+
+
+def _carry_out_checked_run() -> Snapshot:
+    return _carry_out(_checked_run.get())
 
 
 @flow(name=FLOW_NAME, persist_result=False)

@@ -29,14 +29,16 @@ class BatchTill:
         self.report_progress(len(answers))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Batch:
-    """Only a service's batch has a till, and so must be answered in this process."""
+    """Only a service's batch has a till, and so must be answered in this process.
 
-    labeler: Labeler
-    texts: Sequence[str]
-    languages: Sequence[str]
-    till: BatchTill | None = None
+    Not a dataclass, since Prefect and Dask would each walk through its texts in search of futures.
+    """
+
+    def __init__(
+        self, labeler: Labeler, texts: Sequence[str], languages: Sequence[str], till: BatchTill | None
+    ) -> None:
+        self.labeler, self.texts, self.languages, self.till = labeler, texts, languages, till
 
     def answer(self) -> list[Answer]:
         if isinstance(self.labeler, Service) and self.till is not None:

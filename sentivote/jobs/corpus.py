@@ -39,7 +39,12 @@ def stage(reviews: Reviews, settings: Settings, gold: Source | None, ledger: Led
 def read_inputs(sources: Sources, settings: Settings) -> tuple[Reviews, dict[str, Any]]:
     """The reviews, and their description for the ledger and the manifest."""
     reviews = read_reviews(sources, settings)
-    return reviews, {"inputs": reviews.files, "layout": asdict(reviews.layout), "notes": list(reviews.notes)}
+    # Absolute, so that `retry` finds them from any folder.
+    inputs = [
+        file | {"path": str(Path(file["path"]).resolve())} if Path(file["path"]).is_file() else file
+        for file in reviews.files
+    ]
+    return reviews, {"inputs": inputs, "layout": asdict(reviews.layout), "notes": list(reviews.notes)}
 
 
 def scope_of(sources: Sources, reviews: Reviews) -> str:

@@ -13,7 +13,7 @@ from sentivote.jobs.panel import make_panel
 from sentivote.jobs.quoting import price_run
 from sentivote.jobs.run import Confirm, LabelingRun
 from sentivote.jobs.settling import new_consensus, settings_of, usable_gold
-from sentivote.reviews import Reviews, Source, check_output, read_reviews, write_table
+from sentivote.reviews import Reviews, Source, check_output, write_table
 from sentivote.sentiment import Status
 from sentivote.settings import Settings, checked
 from sentivote.store import runs
@@ -113,16 +113,16 @@ def _resumed(earlier: runs.Run, given: Settings, workspace: Workspace, ledger: L
 
 
 def _paths(description: dict[str, Any]) -> list[Path]:
-    return [Path(file["path"]) for file in description["inputs"] if file["sha256"]]
+    return [Path(file["path"]) for file in description["inputs"]]
 
 
 def _unchanged_inputs(snapshot: Snapshot) -> Reviews | None:
     """The snapshot's input files, read again for their other columns, if they are as they were."""
     try:
-        reviews = read_reviews(_paths(snapshot.manifest), settings_of(snapshot))
+        reviews, description = read_inputs(_paths(snapshot.manifest), settings_of(snapshot))
     except InputError:
         return None
-    return reviews if reviews.files == snapshot.manifest["inputs"] else None
+    return reviews if description["inputs"] == snapshot.manifest["inputs"] else None
 
 
 def _deliver(

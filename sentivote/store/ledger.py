@@ -80,6 +80,9 @@ class Ledger(Database):
         }
         return {name: codes for name, codes in labels.items() if (codes >= 0).any()}
 
+    def simulated_labelers(self) -> set[str]:
+        return {name for (name,) in self.rows("SELECT name FROM labelers WHERE simulated")}
+
     def correct(self, keys: Iterable[str], labels: Iterable[int]) -> None:
         """Store a person's labels. An old sheet cannot bring a forgotten review back."""
         with self.transaction() as connection:

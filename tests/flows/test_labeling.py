@@ -2,13 +2,16 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from prefect.settings import PREFECT_API_URL, temporary_settings
 
+from sentivote.flows.server import prefect_api
 from tests.scripted import label, planted
 
 PANEL = ("--labelers", "free:a,paid:p", "--language", "en")
@@ -45,7 +48,7 @@ def test_prefect_is_given_paths_and_no_texts(sentivote_cli):
     from prefect.client.orchestration import get_client
 
     assert sentivote_cli("label", "in.csv", "--labelers", "free:a")[0] == 0
-    with get_client(sync_client=True) as client:
+    with prefect_api(), get_client(sync_client=True) as client:
         runs = [
             run
             for run in client.read_flow_runs()
@@ -71,6 +74,16 @@ def test_a_cluster_gives_the_same_labels_though_a_worker_dies(sentivote_cli):
     assert not doom.exists()
     here = label("in.csv", "free:a,paid:p", budget=1, workspace="here")
     pd.testing.assert_frame_equal(pd.read_parquet("labels.parquet"), here)
+
+
+def test_a_server_that_does_not_answer_is_named_before_any_text_is_sent(sentivote_cli, scripted):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with temporary_settings({PREFECT_API_URL: f"http://127.0.0.1:{closed.getsockname()[1]}/api"}):
+            status, _, errors = sentivote_cli("label", "in.csv", "--labelers", "free:a")
+    assert status == 2
+    assert "PREFECT_API_URL" in errors
+    assert not scripted.asked
 
 
 def in_new_process(code, **variables):

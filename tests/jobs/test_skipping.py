@@ -79,7 +79,7 @@ def test_a_dead_service_leaves_its_rows_pending_while_the_rest_go_on(scripted):
     assert len(scripted.asked["p"]) < len(scripted.asked["q"])
     scripted.fails = None
     retried = retry(budget=10)
-    assert (retried["label"] == retried["truth"]).mean() > 0.95
+    assert (retried["label"] == REVIEWS["truth"]).mean() > 0.95
     assert "pending" not in summary(retried)["status"]
 
 

@@ -1,0 +1,71 @@
+"""The Prefect API that flows report to: the user's own if one is set, or else an embedded server.
+
+Prefect's own temporary server outlives a killed run, is started afresh by each Dask worker, and boots only
+after the client's slow imports. This one ends with its parent, has one address, and boots beside them.
+"""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
+
+from sentivote.errors import InputError, SentivoteError
+
+
+def is_embedded() -> bool:
+    url = get_current_settings().api.url
+    return not url or (bool(_embedded_url.cache_info().currsize) and url == _embedded_url())
+
+
+def warm_up() -> None:
+    """Start the embedded server, if it will be needed, without waiting for it."""
+    if is_embedded():
+        _server_process()
+
+
+@contextmanager
+def prefect_api() -> Iterator[None]:
+    """Run flows inside this."""
+    if is_embedded():
+        with temporary_settings({PREFECT_API_URL: _embedded_url()}):
+            yield
+        return
+    from prefect.client.orchestration import get_client
+
+    with get_client(sync_client=True) as client:
+        if error := client.api_healthcheck():
+            raise InputError(
+                f"No Prefect server answers at {client.api_url} ({error}). Start it, or unset PREFECT_API_URL "
+                "to use the embedded one."
+            )
+    yield
+
+
+@cache
+def _server_process() -> "subprocess.Popen[str]":
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "sentivote.flows.embedded"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,  # Ctrl-C must leave it up to hear that the flow was interrupted
+    )
+
+
+@cache
+def _embedded_url() -> str:
+    output, last_line = _server_process().stdout, ""
+    assert output is not None
+    for line in output:
+        if line.startswith("http://127.0.0.1:"):
+            return line.strip()
+        last_line = line.strip() or last_line
+    _server_process.cache_clear()
+    raise SentivoteError(
+        f"Prefect's embedded server did not start ({last_line}). Check that {get_current_settings().home} "
+        "can be written to, or point PREFECT_HOME at an empty folder."
+    )
