@@ -34,6 +34,7 @@ class Failure:
 
 
 Answer = Vote | Abstention | Failure
+BUDGET_SPENT = "the budget is spent"
 
 # In a column of answers, these stand beside the label codes.
 ABSTAINED, FAILED, NOT_ASKED = -1, -2, -3

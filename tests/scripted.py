@@ -11,10 +11,9 @@ import pandas as pd
 
 from sentivote.jobs import labeling
 from sentivote.labelers.base import Labeler, Service
-from sentivote.planning.problem import BUDGET_SPENT
 from sentivote.sentiment import ALL_CLASSES, LABELS
 from sentivote.settings import Options, load_settings
-from sentivote.votes import Failure, Vote, Voter
+from sentivote.votes import BUDGET_SPENT, Failure, Vote, Voter
 
 WORDS = ("awful", "passable", "lovely")
 

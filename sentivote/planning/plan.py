@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from sentivote.planning.problem import (
-    BUDGET_SPENT,
     Indices,
     Outcome,
     Poll,
@@ -13,7 +12,7 @@ from sentivote.planning.problem import (
     affordable,
     with_votes_of,
 )
-from sentivote.votes import FAILED
+from sentivote.votes import BUDGET_SPENT, FAILED
 
 SMALL_INPUT = 2000
 SMALLEST_PILOT = 100

@@ -16,7 +16,6 @@ from sentivote.votes import Evidence
 Indices = NDArray[np.intp]
 Predict = Callable[[Evidence], Floats]
 
-BUDGET_SPENT = "the budget is spent"
 # A processor-second at cloud prices, so that money and time can be weighed on one scale.
 USD_PER_SECOND = 1e-5
 TRIVIAL_SECONDS = 5e-4
