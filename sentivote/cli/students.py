@@ -1,5 +1,133 @@
-from sentivote.cli.common import Commands
+"""`train`, `score` and `export`."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from sentivote.cli.common import READING, Commands, add_command, given_settings, print_summary
+from sentivote.cli.layout import describe_layout
+from sentivote.cli.summaries import counts, line, short_name
 
 
 def add_commands(commands: Commands) -> None:
-    pass
+    train = add_command(
+        commands,
+        "train",
+        "train a student on kept labels",
+        _train,
+        ("student", "options", *READING, "language"),
+    )
+    train.add_argument(
+        "source", nargs="?", metavar="SNAPSHOT|FILE", help="labelled reviews (default: the latest snapshot)"
+    )
+    train.add_argument("--out", required=True, metavar="DIR", help="a new folder for the model")
+    train.add_argument("--folds", type=int, metavar="N", help="cross-validate in N folds first")
+
+    score = add_command(
+        commands,
+        "score",
+        "label reviews with a model",
+        _score,
+        (*READING, "language", "full_precision", "dask"),
+    )
+    export = add_command(commands, "export", "write a model as ONNX", _export)
+    for parser in (score, export):
+        parser.add_argument("model", metavar="MODEL", help="the folder that 'train' wrote")
+    score.add_argument("file", metavar="FILE", help="a file of reviews, or a folder of them")
+    score.add_argument(
+        "--out", required=True, metavar="FILE", help="write the scores here, in the format of its extension"
+    )
+    export.add_argument("--out", required=True, metavar="DIR", help="a new folder for the export")
+
+
+def _train(arguments: argparse.Namespace) -> None:
+    from sentivote.api.students import train
+
+    table = train(arguments.source, out=arguments.out, folds=arguments.folds, **given_settings(arguments))
+    print_summary(arguments, table.attrs["summary"], _train_lines)
+
+
+def _score(arguments: argparse.Namespace) -> None:
+    from sentivote.api.students import stream_scores
+
+    summary = stream_scores(arguments.model, arguments.file, arguments.out, **given_settings(arguments))
+    print_summary(arguments, summary, _score_lines)
+    if others := summary["other_languages"]:
+        commonest = counts(dict(list(others.items())[:5]))
+        print(
+            f"sentivote: warning: the model was taught in {', '.join(summary['languages'])}, and may be wrong "
+            f"about the {sum(others.values()):,} rows that seem to be in other languages ({commonest}).",
+            file=sys.stderr,
+        )
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    from sentivote.api.students import export
+
+    files = export(arguments.model, arguments.out, **given_settings(arguments))
+    print_summary(arguments, files.attrs["summary"], _export_lines)
+
+
+def _train_lines(summary: dict[str, Any]) -> Iterator[str]:
+    from sentivote.trainers.card import shown
+
+    source = summary["source"]
+    name = f"snapshot {source['snapshot']}" if "snapshot" in source else source["file"]
+    yield line(
+        "Read",
+        f"{summary['rows']:,} kept rows of {name}, {summary['texts']:,} distinct texts; "
+        f"{summary['rows_left_out']:,} rows left out",
+    )
+    if summary["layout"]:
+        yield line("Columns", describe_layout(summary["layout"]))
+    yield line("Labels", counts(summary["labels"]))
+    epochs = f", {len(summary['history'])} epochs" if summary["history"] else ""
+    yield line("Trained", f"{summary['student']} in {summary['seconds']:.1f} s{epochs}")
+    if figures := summary["folds"] or summary["validation"]:
+        where = f"{figures['count']} folds" if summary["folds"] else f"{figures['rows']:,} validation texts"
+        yield line(
+            "Held out",
+            f"accuracy {shown(figures['accuracy'])}, macro-F1 {shown(figures['macro_f1'])} on {where}",
+        )
+        yield line("", f"{'precision':<15}{'recall':<15}F1")
+        for label, row in figures["per_class"].items():
+            yield line(
+                f"  {label}", f"{shown(row['precision']):<15}{shown(row['recall']):<15}{shown(row['f1'])}"
+            )
+    else:
+        yield line("Note", "Too few reviews to hold any out: the model is neither measured nor calibrated.")
+    yield from _simulated(summary)
+    yield from (line("Note", note) for note in summary["notes"])
+    yield line("Wrote", summary["out"])
+
+
+def _score_lines(summary: dict[str, Any]) -> Iterator[str]:
+    fitted = f"; {summary['fitted']:,} repeat a training text" if summary["fitted"] else ""
+    yield line("Scored", f"{summary['rows']:,} rows with {summary['student']}{fitted}")
+    yield line("Columns", describe_layout(summary["layout"]))
+    yield line("Labels", counts(summary["labels"]))
+    yield line("Status", counts(summary["status"]))
+    for number, each in enumerate(summary["agreement"]):
+        same = "undefined" if each["agreement"] is None else f"{each['agreement']:.1%}"
+        correlation = "undefined" if each["correlation"] is None else f"{each['correlation']:.2f}"
+        yield line(
+            "" if number else "Agreement",
+            f"{short_name(each['with'])}: {same}, correlation {correlation}, on {each['rows']:,} new rows",
+        )
+    yield from _simulated(summary)
+    yield line("Wrote", summary["out"])
+
+
+def _export_lines(summary: dict[str, Any]) -> Iterator[str]:
+    yield line(
+        "Checked",
+        f"on {summary['checked_texts']} texts, no probability is more than "
+        f"{summary['largest_difference']:.1e} from the model's",
+    )
+    yield line("Wrote", f"{summary['out']}: {', '.join(each['file'] for each in summary['files'])}")
+
+
+def _simulated(summary: dict[str, Any]) -> Iterator[str]:
+    if summary["simulated"]:
+        yield line("Note", f"The model was taught by mocks or emulators: {', '.join(summary['simulated'])}.")

@@ -11,8 +11,7 @@ from sentivote.settings import Options
 from sentivote.trainers.examples import Examples
 
 if TYPE_CHECKING:
-    import onnx
-    import tokenizers
+    from sentivote.trainers.export import Portable
 
 # One entry an epoch: epoch, training_loss, validation_loss, validation_accuracy, seconds.
 History = list[dict[str, float]]
@@ -56,8 +55,8 @@ class Student(ABC):
     def load(self, folder: Path) -> None:
         """Read what `save` wrote."""
 
-    def portable(self) -> tuple["tokenizers.Tokenizer", "onnx.ModelProto"]:
-        """A tokenizer that takes raw text, and a graph from its padded `ids` and `mask` to `logits`."""
+    def portable(self) -> "Portable":
+        """What `export` needs: the tokenizer, and a graph from its tokens to the logits."""
         raise InputError(
             f"This {self.name} model cannot be exported as ONNX. Score with 'sentivote score', "
             "or train a tfidf, rnn, gru, lstm or bert student."

@@ -6,15 +6,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from sentivote.inference import softmax
 from sentivote.sentiment import LABELS, Floats
 
 # Priors, as precisions. They matter only with a handful of examples, where they keep the logits as they are.
 _SCALE_PRIOR, _BIAS_PRIOR = 2.0, 10.0
-
-
-def softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ class Examples:
 
         classes = np.unique(labels)
         hard = (np.asarray(labels)[:, None] == classes).astype(np.float64)
-        soft = hard if probabilities is None else _shares(probabilities[:, classes], fallback=hard)
+        soft = hard if probabilities is None else _soft_targets(probabilities[:, classes], hard)
         text_of_row, distinct = pd.factorize(np.asarray(texts, object), sort=True)
         copies = np.bincount(text_of_row)
         votes, targets = (pd.DataFrame(rows).groupby(text_of_row).sum().to_numpy() for rows in (hard, soft))
@@ -58,6 +58,12 @@ class Examples:
         return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
 
-def _shares(values: Floats, fallback: Floats) -> Floats:
-    totals = values.sum(axis=1, keepdims=True)
-    return np.divide(values, totals, out=fallback.copy(), where=totals > 0)
+def _soft_targets(probabilities: Floats, hard: Floats) -> Floats:
+    """A label that its probabilities do not favour was set by a person or a tie-break, and stands alone."""
+    of_label = (probabilities * hard).sum(axis=1)
+    favoured = (of_label > probabilities.max(axis=1, where=hard == 0, initial=0)) & (probabilities >= 0).all(
+        axis=1
+    )
+    return np.divide(
+        probabilities, probabilities.sum(axis=1)[:, None], out=hard.copy(), where=favoured[:, None]
+    )

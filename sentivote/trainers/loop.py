@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from sentivote.errors import SentivoteError
+from sentivote.inference import padded
 from sentivote.progress import progress_bar
 from sentivote.trainers.base import History
 from sentivote.trainers.checkpoints import Progress, restore_checkpoint, save_checkpoint
@@ -46,16 +47,12 @@ class Lessons:
     inputs: Callable[[Batch], tuple[Tensor, ...]]
 
     @classmethod
-    def of_tokens(cls, examples: Examples, ids: Sequence[Sequence[int]], pad_id: int = 0) -> Self:
+    def of_tokens(cls, examples: Examples, ids: Sequence[Any], pad_id: int = 0) -> Self:
         """For a network that takes `ids`, padded on the right, and their `mask`."""
-        arrays = [np.asarray(row, np.int32) for row in ids]
-        lengths = np.array([len(row) for row in arrays])
+        lengths = np.array([len(row) for row in ids])
 
         def inputs(batch: Batch) -> tuple[Tensor, ...]:
-            mask = np.arange(lengths[batch].max()) < lengths[batch, None]
-            padded = np.full(mask.shape, pad_id, np.int64)
-            padded[mask] = np.concatenate([arrays[row] for row in batch])
-            return torch.from_numpy(padded), torch.from_numpy(mask).long()
+            return tuple(map(torch.from_numpy, padded([ids[row] for row in batch], pad_id)))
 
         return cls(examples, lengths, inputs)
 

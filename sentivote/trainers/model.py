@@ -92,7 +92,7 @@ class Model:
             (draft / CARD_FILE).write_text(card, encoding="utf-8")
 
 
-def load_model(folder: str | Path) -> Model:
+def load_model(folder: str | Path, full_precision: bool = False) -> Model:
     """Open a model's folder, after checking each of its files against the manifest."""
     folder = Path(folder)
     manifest = read_manifest(folder, "model", FORMAT_VERSION)
@@ -107,6 +107,8 @@ def load_model(folder: str | Path) -> Model:
     for file, checksum in checksums.items():
         if not (folder / file).is_file() or _checksum(folder / file) != checksum:
             raise damaged("model", folder, f"{file} is missing or does not match its checksum")
+    if full_precision and "full_precision" in options:
+        options["full_precision"] = True
     student = make_student(name, {name: options}, classes, seed)
     student.load(folder)
     return Model(student, calibration, np.load(folder / SEEN_FILE), manifest)

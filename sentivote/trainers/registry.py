@@ -16,6 +16,9 @@ BUILT_IN = {
     "gru": "sentivote.trainers.recurrent:Gru",
     "lstm": "sentivote.trainers.recurrent:Lstm",
     "bert": "sentivote.trainers.bert:Bert",
+    "lasso-vote": "sentivote.trainers.ensembles.lasso_vote:LassoVote",
+    "sbert-wgan": "sentivote.trainers.ensembles.sbert_wgan:SbertWgan",
+    "multi-view": "sentivote.trainers.ensembles.multi_view:MultiView",
 }
 
 

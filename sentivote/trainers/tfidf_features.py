@@ -17,7 +17,7 @@ from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_array, hstack
 from tokenizers import Tokenizer
 
-from sentivote.trainers.tokens import TOKENIZER_FILE, learn_tokenizer, token_ids
+from sentivote.trainers.tokens import TOKENIZER_FILE, cleaned_parts, learn_tokenizer
 
 FEATURES_FILE = "features.safetensors"
 _GRAM_SIZES = (2, 3, 4, 5)
@@ -90,7 +90,7 @@ class TfidfFeatures:
 
 
 def _flat_ids(tokenizer: Tokenizer, texts: Sequence[str]) -> tuple[NDArray, NDArray]:
-    ids = token_ids(tokenizer, texts)
+    ids = [encoding.ids for part in cleaned_parts(texts) for encoding in tokenizer.encode_batch_fast(part)]
     rows = np.repeat(np.arange(len(ids)), [len(pieces) for pieces in ids])
     return rows, np.fromiter(chain.from_iterable(ids), np.int64)
 

@@ -1,30 +1,22 @@
-"""Students' text preparation. All of it lives in the tokenizer, so that it travels with an export."""
+"""Students' tokens, and a tokenizer for those that start from no pretrained one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, trainers
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
+
+from sentivote import inference
+from sentivote.text import clean
 
 TOKENIZER_FILE = "tokenizer.json"
-UNKNOWN = "[UNK]"
-
-_MARKUP = (
-    (r"</?[a-zA-Z][a-zA-Z0-9]*(?:\s[^<>]{0,300})?/?>|&nbsp;", " "),
-    (r"[‘’`´]|&(?:apos|[lr]squo|#0?39|#x27|#821[67]);", "'"),
-    (r"[“”]|&(?:quot|[lr]dquo|#0?34|#822[01]);", '"'),
-    (r"&amp;", "&"),
-)
-
-
-def clean_first(tokenizer: Tokenizer) -> Tokenizer:
-    """Make `tokenizer` drop markup and straighten quotes before it does anything else."""
-    steps = [normalizers.Replace(Regex(pattern), replacement) for pattern, replacement in _MARKUP]
-    tokenizer.normalizer = normalizers.Sequence([*steps, *filter(None, [tokenizer.normalizer])])
-    return tokenizer
+_UNKNOWN, _START = "[UNK]", "[START]"
+_TEXTS_AT_ONCE = 4096
 
 
 def learn_tokenizer(texts: Sequence[str]) -> Tokenizer:
     """Word pieces of these texts, in any script: a word that recurs is one piece, a rare one several."""
-    tokenizer = Tokenizer(models.BPE(unk_token=UNKNOWN, fuse_unk=True))
+    tokenizer = Tokenizer(models.BPE(unk_token=_UNKNOWN, fuse_unk=True))
     tokenizer.normalizer = normalizers.Sequence([normalizers.NFKC(), normalizers.Lowercase()])
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
         [
@@ -33,13 +25,32 @@ def learn_tokenizer(texts: Sequence[str]) -> Tokenizer:
         ]
     )
     trainer = trainers.BpeTrainer(
-        vocab_size=40_000, min_frequency=2, max_token_length=16, special_tokens=[UNKNOWN], show_progress=False
+        vocab_size=40_000,
+        min_frequency=2,
+        max_token_length=16,
+        special_tokens=[_UNKNOWN],
+        show_progress=False,
     )
-    clean_first(tokenizer).train_from_iterator(texts, trainer)
+    tokenizer.train_from_iterator(map(clean, texts), trainer)
+    return with_start_token(tokenizer)
+
+
+def with_start_token(tokenizer: Tokenizer) -> Tokenizer:
+    """Make every text begin with one token of its own, so that none is ever empty."""
+    tokenizer.add_special_tokens([_START])
+    start = (_START, tokenizer.token_to_id(_START))
+    tokenizer.post_processor = processors.TemplateProcessing(single=f"{_START} $A", special_tokens=[start])
     return tokenizer
 
 
-def token_ids(tokenizer: Tokenizer, texts: Sequence[str]) -> list[list[int]]:
-    """Each text's ids, uncut. Encodings are far larger than their ids, so few are held at a time."""
-    parts = (list(texts[start : start + 4096]) for start in range(0, len(texts), 4096))
-    return [encoding.ids for part in parts for encoding in tokenizer.encode_batch_fast(part)]
+def cleaned_parts(texts: Sequence[str]) -> Iterator[list[str]]:
+    """The texts without markup, in parts: a tokenizer's encodings are far larger than their ids."""
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        yield [clean(text) for text in texts[start : start + _TEXTS_AT_ONCE]]
+
+
+def token_ids(tokenizer: inference.Tokenizer, texts: Sequence[str]) -> list[NDArray[np.int32]]:
+    """Each text's ids, cut as they will be when it is scored."""
+    return [
+        np.array(tokens.ids, np.int32) for part in cleaned_parts(texts) for tokens in tokenizer.encode(part)
+    ]

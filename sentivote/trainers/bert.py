@@ -1,0 +1,72 @@
+"""`bert`: any encoder from the hub or a folder, fine-tuned. It scores through `sentivote.inference`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import Field
+
+from sentivote.inference import Checkpoint, Classifier, export_onnx
+from sentivote.sentiment import LABELS, Floats
+from sentivote.settings import Options
+from sentivote.trainers.base import History, Student
+from sentivote.trainers.examples import Examples
+
+if TYPE_CHECKING:
+    from sentivote.trainers.bert_network import BertNetwork
+    from sentivote.trainers.export import Portable
+
+_FOLDER = "classifier"
+
+
+class Bert(Student):
+    class Settings(Options):
+        encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+        max_tokens: int = Field(256, ge=8)
+        epochs: int = Field(3, ge=1)
+        learning_rate: float | None = Field(None, gt=0, lt=1)  # by default, it goes by the encoder's width
+        full_precision: bool = False
+
+    # It answers from PyTorch when just trained, and from a converted copy once loaded.
+    answerer: "BertNetwork | Classifier"
+
+    def check_ready(self) -> None:
+        Checkpoint.find(self.options.encoder)
+
+    def fit(self, training: Examples, validation: Examples, checkpoints: Path | None) -> History:
+        from sentivote.trainers.bert_network import BertNetwork
+        from sentivote.trainers.loop import Schedule, seeded, train_network
+
+        options, labels = self.options, [LABELS[code] for code in self.classes]
+        with seeded(self.seed):
+            network = self.answerer = BertNetwork(
+                Checkpoint.find(options.encoder), labels, options.max_tokens
+            )
+        rate = options.learning_rate or 0.04 / network.model.config.hidden_size
+        batch_size = int(np.clip(len(training) // 100, 16, 32))
+        schedule = Schedule(options.epochs, rate, batch_size, mixed_precision=not options.full_precision)
+        lessons = network.lessons(training), network.lessons(validation)
+        return train_network(network, *lessons, schedule, self.seed, checkpoints and checkpoints / "network")
+
+    def logits(self, texts: Sequence[str]) -> Floats:
+        return np.asarray(self.answerer.logits(texts), np.float64)
+
+    def save(self, folder: Path) -> None:
+        assert not isinstance(self.answerer, Classifier)
+        self.answerer.save(folder / _FOLDER)
+
+    def load(self, folder: Path) -> None:
+        self.answerer = Classifier(folder / _FOLDER, self.options.full_precision)
+
+    def portable(self) -> "Portable":
+        import onnx
+
+        from sentivote.trainers.export import Portable
+
+        assert isinstance(self.answerer, Classifier)
+        tokenizer = self.answerer.load().tokenizer
+        with TemporaryDirectory() as scratch:
+            export_onnx(self.answerer.checkpoint.folder, Path(scratch, "classifier.onnx"))
+            return Portable(tokenizer.backend, onnx.load(Path(scratch, "classifier.onnx")), tokenizer.limit)
