@@ -5,6 +5,7 @@ import re
 
 PLAIN_QUOTES = str.maketrans("‘’‚ʼ´“”„", "'''''\"\"\"")
 _CURLY_QUOTE = re.compile("[‘’‚ʼ´“”„]")
+_ENTITY = re.compile(r"&#?\w+;")  # without its semicolon, the "&not" of "cheap&not good" would be one
 # Known tags only, so that "<3", "a < b" and "<very bad>" stay as they were written.
 TAG = re.compile(
     r"</?(?:a|b|blockquote|br|div|em|font|h[1-6]|hr|i|img|li|ol|p|script|span|strong|style|table|td|tr|u|ul)"
@@ -16,7 +17,7 @@ TAG = re.compile(
 def clean(text: str) -> str:
     """`text` without HTML tags, entities, curly quotes and extra spaces. Every word stays."""
     if "&" in text:
-        text = html.unescape(text)
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if "<" in text:
         text = TAG.sub(" ", text)
     if not text.isascii():

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from sentivote.inference.dense import PRECISIONS, Float32, Matrix
 from sentivote.inference.encoder import EncoderWriter
 from sentivote.inference.graph import Graph
 from sentivote.inference.onnx_engine import OnnxEngine
-from sentivote.inference.task import Task
+from sentivote.inference.task import Task, sample_texts
 from sentivote.inference.tokens import Tokenizer
 from sentivote.inference.torch_engine import TorchEngine
 from sentivote.progress import progress_bar
@@ -66,24 +65,6 @@ def export(checkpoint: Checkpoint, file: Path) -> None:
     graph = Graph()
     EncoderWriter(model, anatomy, Float32(graph, {}), padded=True).write_classifier()
     graph.save(file, weights_apart=False)
-
-
-def on_gpu(checkpoint: Checkpoint, tokenizer: Tokenizer, task: Task, full_precision: bool) -> TorchEngine:
-    """The model on the GPU, in half precision if its answers hold there."""
-    engine = TorchEngine(checkpoint, task, "cuda")
-    if not full_precision:
-        sample = tokenizer.encode(sample_texts(), task.hypotheses)
-        expected = task.read(engine.run(sample))
-        engine.half = True
-        engine.half = task.holds(expected, task.read(engine.run(sample)))
-    return engine
-
-
-def sample_texts() -> list[str]:
-    """Model-written reviews, some joined into mixed ones. A user's would make votes depend on the file."""
-    lines = files(__package__).joinpath("sample.txt").read_text(encoding="utf-8").splitlines()
-    joined = [" ".join(lines[start : start + 2]) for start in range(0, len(lines), 2)]
-    return [" ".join(lines[:16]), *lines, *joined]
 
 
 @contextmanager

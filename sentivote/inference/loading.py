@@ -44,7 +44,7 @@ def load(checkpoint: Checkpoint, identity: str, task: Task, full_precision: bool
 @lru_cache(maxsize=16)
 def _load(checkpoint: Checkpoint, identity: str, task: Task, full_precision: bool) -> Loaded:
     if has_gpu():
-        from sentivote.inference.conversion import on_gpu
+        from sentivote.inference.torch_engine import on_gpu
 
         tokenizer = Tokenizer.of(checkpoint)
         engine = on_gpu(checkpoint, tokenizer, task, full_precision)

@@ -1,6 +1,7 @@
 """What a model is asked for, and when a faster form of it still gives the same answers."""
 
 from dataclasses import dataclass
+from importlib.resources import files
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +40,13 @@ class Task:
         moved = np.abs(softmax(exact) - softmax(fast)).sum(axis=1).mean() / 2
         changed = (exact.argmax(axis=1) != fast.argmax(axis=1)).mean()
         return bool(moved <= _MOST_PROBABILITY_MOVED and changed <= _MOST_LABELS_CHANGED)
+
+
+def sample_texts() -> list[str]:
+    """Model-written reviews, some joined into mixed ones. A user's would make votes depend on the file."""
+    lines = files(__package__).joinpath("sample.txt").read_text(encoding="utf-8").splitlines()
+    joined = [" ".join(lines[start : start + 2]) for start in range(0, len(lines), 2)]
+    return [" ".join(lines[:16]), *lines, *joined]
 
 
 def softmax(logits: Outputs) -> NDArray[np.float64]:

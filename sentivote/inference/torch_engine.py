@@ -9,8 +9,8 @@ import torch
 from sentivote.errors import InputError
 from sentivote.inference.batches import in_row_order, padded, token_batches
 from sentivote.inference.checkpoint import Checkpoint
-from sentivote.inference.task import Outputs, Task
-from sentivote.inference.tokens import Tokens
+from sentivote.inference.task import Outputs, Task, sample_texts
+from sentivote.inference.tokens import Tokenizer, Tokens
 
 _TOKEN_BUDGET = {"cpu": 1024, "cuda": 32_768}
 
@@ -53,3 +53,14 @@ class TorchEngine:
             return result.logits.float().cpu().numpy()
         mask = feed["attention_mask"].unsqueeze(2)
         return ((result.last_hidden_state.float() * mask).sum(dim=1) / mask.sum(dim=1)).cpu().numpy()
+
+
+def on_gpu(checkpoint: Checkpoint, tokenizer: Tokenizer, task: Task, full_precision: bool) -> TorchEngine:
+    """The model on the GPU, in half precision if its answers hold there."""
+    engine = TorchEngine(checkpoint, task, "cuda")
+    if not full_precision:
+        sample = tokenizer.encode(sample_texts(), task.hypotheses)
+        expected = task.read(engine.run(sample))
+        engine.half = True
+        engine.half = task.holds(expected, task.read(engine.run(sample)))
+    return engine

@@ -1,7 +1,7 @@
 """TextBlob's default analyser: the mean polarity of the adjectives that it knows."""
 
-from functools import cache, lru_cache
-from typing import Any
+import re
+from functools import cache
 
 from sentivote.labelers.lexicon import Lexicon
 
@@ -9,26 +9,32 @@ from sentivote.labelers.lexicon import Lexicon
 class TextBlob(Lexicon):
     name = "textblob"
     library = "textblob"
-    seconds_per_text = 0.00005
+    seconds_per_text = 0.00003
 
     def polarity(self, text: str) -> float | None:
-        found = _analyzer().assessments([word for token in text.split() for word in _words(token)])
+        analyzer = _analyzer()
+        # TextBlob's own tokenizer breaks "n't" up, and so misses the negation.
+        tokens = analyzer.tokens.findall(text.lower().replace("n't", " not"))
+        found = analyzer.assess(analyzer, [(token, None) for token in tokens])
         # It also lists plain words such as "other", as neither polar nor subjective.
         if not any(polarity or subjectivity for _, polarity, subjectivity, _ in found):
             return None
         return sum(polarity for _, polarity, _, _ in found) / len(found)
 
 
-@cache
-def _analyzer() -> Any:
-    from textblob.en import sentiment
+class _Analyzer(dict):
+    """TextBlob's rules over a plain dictionary. Its own checks at every look-up whether it is loaded yet."""
 
-    sentiment.load()
-    return sentiment
+    def __init__(self) -> None:
+        from textblob._text import EMOTICONS
+        from textblob.en import sentiment
+
+        super().__init__(sentiment.items())
+        for setting in ("labeler", "negations", "modifiers", "modifier"):
+            setattr(self, setting, getattr(sentiment, setting))
+        self.assess = type(sentiment).assessments
+        faces = "|".join(re.escape(face.lower()) for group in EMOTICONS.values() for face in sorted(group))
+        self.tokens = re.compile(rf"[a-z]\w*(?:[-*]+\w+)*|(?:{faces})(?!\S)|\w+|\(!\)|\.{{3}}|\S")
 
 
-@lru_cache(maxsize=200_000)
-def _words(token: str) -> list[tuple[str, None]]:
-    """A token's words and marks, with no part of speech. TextBlob would break "n't" up and miss it."""
-    sentences = _analyzer().tokenizer(token.replace("n't", " not").replace("N'T", " not"))
-    return [(word.lower(), None) for sentence in sentences for word in sentence.split()]
+_analyzer = cache(_Analyzer)

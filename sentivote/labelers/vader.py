@@ -40,7 +40,7 @@ class Vader(Lexicon):
         if not known:
             return None
         some_shouted = 0 < sum(map(str.isupper, tokens)) < len(tokens)
-        turn = next((place for place, word in enumerate(words) if word in ("but", "BUT")), None)
+        turn = words.index("but") if "but" in words else None
         total = 0.0
         for place in known:
             start = max(0, place - _SEEN_BEFORE)
@@ -71,7 +71,7 @@ def _word(token: str) -> str:
         word = token
     lower = word.lower()
     if lower in _analyzer().lexicon or lower in _WORDS_IN_RULES or rules.negated([lower]):
-        return word if word.isupper() else lower
+        return word if word.isupper() and lower != "but" else lower
     return ""
 
 
