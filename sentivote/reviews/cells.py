@@ -30,7 +30,7 @@ def cell_text(value: object) -> str:
 
 def as_text(column: pd.Series) -> pd.Series:
     """The column as strings, with "" for a missing value and no ".0" after a whole number."""
-    if not (isinstance(column.dtype, pd.StringDtype) or pd.api.types.is_integer_dtype(column)):
+    if not (isinstance(column.dtype, pd.StringDtype | pd.CategoricalDtype) or column.dtype.kind in "iub"):
         column = pd.Series([cell_text(value) for value in column.tolist()], column.index, name=column.name)
     return column.astype("str").fillna("")
 
@@ -45,10 +45,15 @@ def without_objects(frame: pd.DataFrame) -> pd.DataFrame:
 
 def review_text(column: pd.Series) -> pd.Series:
     """Texts without what a format or a system adds or drops. Keys are made from these: never change it."""
-    texts = as_text(column).str.replace(r"\r+\n?", "\n", regex=True)
+    texts = as_text(column).str.replace(r"\r+\n?", "\n", regex=True).str.replace("\xa0", " ")
     texts = texts.str.replace("[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff]", "", regex=True).str.strip()
     texts = texts.str.replace(r"^['\s]+([=+\-@])", r"\1", regex=True)
     return texts.str.normalize("NFC")
+
+
+def keywords(cells: pd.Index) -> pd.Index:
+    """Typed words in one form: ` Positive.` gives `positive`."""
+    return cells.str.normalize("NFKC").str.strip().str.rstrip(".").str.lower()
 
 
 def guard_formulas(column: pd.Series) -> pd.Series:
@@ -59,6 +64,4 @@ def guard_formulas(column: pd.Series) -> pd.Series:
 
 
 def unguard_formulas(column: pd.Series) -> pd.Series:
-    if not column.str.startswith("'").any():
-        return column
     return column.str.replace(f"^'({_FORMULA})", r"\1", regex=True)

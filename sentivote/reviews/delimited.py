@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import IO, Any
 
@@ -22,17 +23,26 @@ _EXCEL_HINT = re.compile(r"sep=.\s*", re.IGNORECASE)
 def delimited_rows(text: IO[str], wanted: Collection[str]) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
     separator = _separator(list(islice(lines_of(text), 5 * HEAD_ROWS)), names.KNOWN | set(wanted))
-    reader = _reader(text, separator, _quoting(text, separator))
-    line = 1
+    quoting = _quoting(text, separator)
+    reader = _reader(text, separator, quoting)
     try:
-        for row in reader:
-            yield [] if line == 1 and _EXCEL_HINT.fullmatch(separator.join(row)) else row
-            line = reader.line_num + 1
+        first = next(reader, [])
+        yield [] if _EXCEL_HINT.fullmatch(separator.join(first)) else first
+        yield from reader
     except csv.Error as error:
+        line = _first_bad_line(_reader(text, separator, quoting))
         raise InputError(
             f"The row that starts on line {line} has a stray or unclosed quote ({error}). "
             'Inside a quoted text, write a quote twice (""), or export the file again.'
         ) from None
+
+
+def _first_bad_line(reader: Any) -> int:
+    line = 1
+    with suppress(csv.Error):
+        for _ in reader:
+            line = reader.line_num + 1
+    return line
 
 
 def _reader(text: IO[str], separator: str, quoting: dict[str, Any]) -> Any:

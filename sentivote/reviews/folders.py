@@ -7,9 +7,11 @@ from pathlib import Path
 from sentivote.errors import InputError
 from sentivote.files import MANIFEST
 from sentivote.reviews import names
-from sentivote.reviews.opening import PACKED_SUFFIXES, TABLE_SUFFIXES, is_hidden
-from sentivote.reviews.tables import iter_tables
+from sentivote.reviews.opening import PACKED_SUFFIXES, SHEET_SUFFIXES, TABLE_SUFFIXES, is_hidden
+from sentivote.reviews.tables import iter_tables, read_tabs
 from sentivote.settings import Settings
+
+_REVIEW_SHEET = frozenset({"your label", "review", "reference"})
 
 
 def review_files(folder: Path, settings: Settings) -> list[Path]:
@@ -40,6 +42,11 @@ def review_files(folder: Path, settings: Settings) -> list[Path]:
 
 def _is_our_output(path: Path, settings: Settings) -> bool:
     # A file that cannot be read is not ours; reading it as reviews will say what is wrong.
-    with suppress(InputError), closing(iter_tables(path, settings.encoding, names.TEXT, 1)) as tables:
-        return names.is_our_output(next(tables).columns)
+    with suppress(InputError):
+        if path.suffix.lower() in SHEET_SUFFIXES:
+            headers = [rows[0] for rows in read_tabs(path).values() if rows]
+        else:
+            with closing(iter_tables(path, settings.encoding, names.TEXT, 1)) as tables:
+                headers = [list(next(tables))]
+        return any(names.is_our_output(header) or _REVIEW_SHEET.issubset(header) for header in headers)
     return False

@@ -9,13 +9,13 @@ import pandas as pd
 from sentivote.errors import InputError
 from sentivote.keys import text_keys
 from sentivote.reviews import names
-from sentivote.reviews.cells import as_text, review_text
+from sentivote.reviews.cells import as_text, keywords, review_text
 from sentivote.reviews.reading import Reviews, read_reviews
 from sentivote.reviews.tables import Source, naming, source_name, text_table
 from sentivote.sentiment import NEGATIVE, NEUTRAL, NO_LABEL, POSITIVE, Codes
 from sentivote.settings import Settings
 
-_CODE_OF_WORD = {
+CODE_OF_WORD = {
     **dict.fromkeys(["negative", "neg", "very negative"], NEGATIVE),
     **dict.fromkeys(["neutral", "neu", "mixed"], NEUTRAL),
     **dict.fromkeys(["positive", "pos", "very positive"], POSITIVE),
@@ -25,15 +25,15 @@ _CODE_OF_WORD = {
 
 def parse_labels(column: pd.Series, where: str) -> Codes:
     """Label codes from words in any case; NO_LABEL for an empty cell. `where` names the column in errors."""
-    cells = as_text(column)
-    codes = cells.str.strip().str.lower().map(_CODE_OF_WORD)
+    rows, cells = pd.factorize(as_text(column))
+    codes = keywords(cells).map(CODE_OF_WORD)
     if codes.isna().any():
         # Numbers are refused too: 0 is negative in some files, neutral in others.
         raise InputError(
-            f"{where} holds {names.quoted(cells[codes.isna()].unique(), 5)}, first in row "
-            f"{codes.isna().argmax() + 1}. Write each label as negative, neutral or positive, or leave it empty."
+            f"{where} holds {names.quoted(cells[codes.isna()], 5)}, first in row "
+            f"{codes.isna()[rows].argmax() + 1}. Write negative, neutral or positive, or nothing."
         )
-    return codes.to_numpy(np.int8)
+    return codes.to_numpy(np.int8)[rows]
 
 
 def required_column(table: pd.DataFrame, tiers: Sequence[Iterable[str]], usual_name: str) -> str:
@@ -47,76 +47,75 @@ def required_column(table: pd.DataFrame, tiers: Sequence[Iterable[str]], usual_n
 
 @dataclass(frozen=True)
 class Gold:
-    """People's labels, by review id and by text key; either may be empty."""
+    """People's labels. `table` has `id`, `key` and `code`; an id or a key is "" where the file gives none."""
 
     name: str
-    by_id: pd.Series
-    by_key: pd.Series
+    table: pd.DataFrame
+
+    @property
+    def by_id(self) -> pd.DataFrame:
+        """A row for each id that has a label."""
+        return self.table[self.table["id"] != ""].drop_duplicates("id")
 
     def match(self, ids: Iterable[object], keys: Iterable[str] | None = None) -> Codes:
         """The label of each row, NO_LABEL where it has none."""
-        ids = as_text(pd.Series(np.asarray(ids, object))).str.strip()
-        codes = _looked_up(self.by_id, ids)
-        # A spreadsheet drops the zeros of 007. Match without them wherever that confuses no two ids.
-        bare, bare_gold = _without_zeros(ids), _without_zeros(self.by_id.index)
-        if bare_gold.is_unique and bare.nunique() == ids.nunique():
-            codes = _looked_up(self.by_id.set_axis(bare_gold), bare)
+        row_ids = as_text(pd.Series(list(ids))).str.strip()
+        found = self._matching_ids(row_ids)
         if keys is not None:
-            by_text = _looked_up(self.by_key, pd.Series(np.asarray(keys, object)))
-            # Ids that mostly point at other texts belong to another numbering.
-            agreeing = ((codes == by_text) & (codes != NO_LABEL)).sum()
-            if (by_text != NO_LABEL).any() and agreeing <= (codes != NO_LABEL).sum() / 2:
-                codes = by_text
-        if (codes == NO_LABEL).all():
-            theirs = (
-                f"Its ids look like {names.quoted(self.by_id.index[:3])}"
-                if len(self.by_id)
-                else "It has no ids"
-            )
+            row_keys = pd.Series(list(keys), dtype="str")
+            # Ids that point at other texts, while the file's own texts are here, are another numbering.
+            ids_agree = (found["key"] == row_keys).sum() > found["code"].count() / 2
+            texts_are_here = self.table["key"].isin(row_keys).mean() > 0.5
+            if found["code"].isna().all() or (texts_are_here and not ids_agree):
+                undisputed = self.table.drop_duplicates(["key", "code"]).drop_duplicates("key", keep=False)
+                found = _looked_up(undisputed, undisputed["key"], row_keys)
+        if found["code"].isna().all():
             raise InputError(
-                f"{self.name} labels none of these reviews. {theirs}, and theirs look like "
-                f"{names.quoted(ids[:3])}. Check the file, or name the reviews' id column with --id."
+                f"{self.name} labels none of these reviews. Its ids look like "
+                f"{names.quoted(self.table['id'][:3])}, and theirs like {names.quoted(row_ids[:3])}. "
+                "Check the file, or name the reviews' id column with --id."
             )
-        return codes
+        return found["code"].fillna(NO_LABEL).to_numpy(np.int8)
+
+    def _matching_ids(self, ids: pd.Series) -> pd.DataFrame:
+        table = self.by_id
+        # A spreadsheet drops the zeros of 007. Match without them wherever that confuses no two ids.
+        bare, bare_gold = _without_zeros(ids), _without_zeros(table["id"])
+        if bare_gold.is_unique and bare.nunique() == ids.nunique():
+            return _looked_up(table, bare_gold, bare)
+        return _looked_up(table, table["id"], ids)
 
 
-def _without_zeros(ids: pd.Series | pd.Index) -> pd.Series | pd.Index:
+def _without_zeros(ids: pd.Series) -> pd.Series:
     return ids.str.replace(r"^0*(\d+)(?:\.0+)?$", r"\1", regex=True)
 
 
-def _looked_up(labels: pd.Series, wanted: pd.Series) -> Codes:
-    return labels.reindex(wanted, fill_value=NO_LABEL).to_numpy(np.int8)
+def _looked_up(table: pd.DataFrame, identities: pd.Series, wanted: pd.Series) -> pd.DataFrame:
+    return table.set_axis(identities).drop("", errors="ignore").reindex(wanted).reset_index(drop=True)
 
 
 def read_gold(source: Source, encoding: str | None = None) -> Gold:
     """Read a file with `gold` (or `label`) and `id` or the text. Rows without a label are skipped."""
     with naming(source):
-        table = text_table(source, encoding, names.LABEL)
-        column = required_column(table, names.GOLD_TIERS, "gold")
-        codes = parse_labels(table[column], f"The column '{column}'")
-        table, codes = table[codes != NO_LABEL], codes[codes != NO_LABEL]
+        cells = text_table(source, encoding, names.LABEL)
+        column = required_column(cells, names.GOLD_TIERS, "gold")
+        table = pd.DataFrame(
+            {"code": parse_labels(cells[column], f"The column '{column}'"), "id": "", "key": ""}
+        )
+        text = names.best_named(cells, names.TEXT_TIERS)
+        if text:
+            table["key"] = text_keys(review_text(cells[text[0]]))
+        if not text or names.best_named(cells, names.ID_TIERS):
+            table["id"] = cells[required_column(cells, names.ID_TIERS, "id")].str.strip()
+        table = table[table["code"] != NO_LABEL].reset_index(drop=True)
         if table.empty:
             raise InputError(f"The column '{column}' holds no label yet. Fill in some rows.")
-        by_id = by_key = pd.Series([], pd.Index([], dtype="str"), np.int8)
-        text = names.best_named(table, names.TEXT_TIERS)
-        if text:
-            by_key, _ = _one_label_each(text_keys(review_text(table[text[0]])), codes)
-        if not text or names.best_named(table, names.ID_TIERS):
-            ids = table[required_column(table, names.ID_TIERS, "id")].str.strip()
-            by_id, disputed = _one_label_each(ids, codes)
-            if len(disputed):
-                raise InputError(
-                    f"It gives two different labels to the id {names.quoted(disputed, 5)}. Keep one for each."
-                )
-    return Gold(source_name(source), by_id, by_key)
-
-
-def _one_label_each(identities: Iterable[str], codes: Codes) -> tuple[pd.Series, pd.Index]:
-    """The label of each id or key that has just one, and those that have more."""
-    pairs = pd.DataFrame({"identity": list(identities), "code": codes}).drop_duplicates()
-    labels = pairs[pairs["identity"] != ""].set_index("identity")["code"]
-    disputed = labels.index.duplicated(keep=False)
-    return labels[~disputed], labels.index[disputed].unique()
+        labelled_ids = table[table["id"] != ""].drop_duplicates(["id", "code"])["id"]
+        if len(disputed := labelled_ids[labelled_ids.duplicated()].unique()):
+            raise InputError(
+                f"It gives two different labels to the id {names.quoted(disputed, 5)}. Keep one for each."
+            )
+    return Gold(source_name(source), table)
 
 
 def read_labelled(source: Source, settings: Settings) -> tuple[Reviews, Codes]:

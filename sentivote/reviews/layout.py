@@ -1,4 +1,4 @@
-"""Which columns hold the text, the rating and the id: by their usual names, checked against their contents."""
+"""Which columns hold the text, the rating and the id: by their usual names and by their contents."""
 
 import re
 from dataclasses import dataclass
@@ -32,14 +32,19 @@ class Layout:
     scale: str | None = None
 
 
-def find_layout(table: pd.DataFrame, settings: Settings) -> Layout:
+def find_layout(table: pd.DataFrame, settings: Settings, text_optional: bool = False) -> Layout:
     """The columns that the settings name, and the likeliest for the rest. The scale is left open."""
     sample = table.iloc[:: max(1, len(table) // _SAMPLE_ROWS)]
     sample = pd.DataFrame({name: as_text(sample[name]).str.strip() for name in sample})
-    text = tuple(dict.fromkeys(_given(sample, name, "--text") for name in settings.text)) or (_text(sample),)
+    text = tuple(dict.fromkeys(_given(sample, name, "--text") for name in settings.text)) or _text(sample)
+    if not (text or text_optional):
+        raise InputError(
+            f"No column looks like review text. Its columns: {_with_examples(sample, list(sample))}. "
+            "Name the right one with --text."
+        )
     rest = sample.drop(columns=list(text))
     if settings.id is None:
-        id_column = _id(rest, sample[text[-1]])
+        id_column = _id(rest, sample[text[-1]].nunique() if text else 0)
     else:
         id_column = None if settings.id.lower() == NONE else _given(sample, settings.id, "--id")
     if settings.rating is None:
@@ -71,7 +76,8 @@ def _volume(column: pd.Series) -> int:
     return int(column.drop_duplicates().str.len().sum())
 
 
-def _text(sample: pd.DataFrame) -> str:
+def _text(sample: pd.DataFrame) -> tuple[str, ...]:
+    """The one likely text column, or none."""
     columns = [name for name in sample if names.about_the_review(name)]
     named = names.best_named((name for name in columns if not _is_rating(sample[name])), names.TEXT_TIERS)
     if not named:
@@ -79,7 +85,7 @@ def _text(sample: pd.DataFrame) -> str:
     # Flipkart calls its stock title "Review" and the body "Summary"; on Amazon the summary is the title.
     if [names.plain(name) for name in named] == ["review"]:
         named += names.best_named(columns, [{"summary"}])
-        return max(named, key=lambda name: _volume(sample[name]))
+        return (max(named, key=lambda name: _volume(sample[name])),)
     # `text_2` is a second column called `text`.
     named += [name for name in columns if name.rpartition("_")[0] in named and name[-1].isdigit()]
     prose = [name for name in columns if _is_prose(sample[name])]
@@ -87,19 +93,14 @@ def _text(sample: pd.DataFrame) -> str:
     likely = named or [name for name in bodies if _TEXT_WORDS & set(names.words(name))] or bodies or prose
     if not likely and sample.shape[1] == 1:
         likely = list(sample)
-    if not likely:
-        raise InputError(
-            f"No column looks like review text. Its columns: {_with_examples(sample, list(sample))}. "
-            "Name the right one with --text."
-        )
-    most = max(_volume(sample[name]) for name in likely)
+    most = max((_volume(sample[name]) for name in likely), default=0)
     likely = [name for name in likely if _volume(sample[name]) >= most / 4]
     if len(likely) > 1:
         raise InputError(
             f"More than one column could be the text: {_with_examples(sample, likely)}. "
             "Choose with --text; repeat it to join columns."
         )
-    return likely[0]
+    return tuple(likely)
 
 
 def _with_examples(sample: pd.DataFrame, columns: list[str]) -> str:
@@ -132,11 +133,11 @@ def _rating_by_content(name: str, column: pd.Series) -> bool:
     return bool(_UNNAMED.fullmatch(name)) and not (parse_ratings(column)[0] > 5).any()
 
 
-def _id(sample: pd.DataFrame, texts: pd.Series) -> str | None:
+def _id(sample: pd.DataFrame, distinct_texts: int) -> str | None:
     for tier in names.ID_TIERS:
         for name in names.best_named(sample, [tier]):
             # An id that many different texts share is a product's or a customer's.
-            if sample[name].ne("").any() and sample[name].nunique() >= texts.nunique() / 2:
+            if sample[name].ne("").any() and sample[name].nunique() >= distinct_texts / 2:
                 return name
     first = next(iter(sample), "")
     if first == "column_1" and sample.shape[1] > 1 and _UNNAMED.fullmatch(sample.columns[1]):

@@ -26,6 +26,10 @@ def check_unpacked_size(unpacked: int, packed: int) -> None:
         )
 
 
+def too_deep() -> InputError:
+    return past_limit("Its nesting", JSON_DEPTH, "levels", "Export a flat list of reviews.")
+
+
 def check_columns(count: int) -> None:
     if count > COLUMNS:
         raise past_limit("The table", COLUMNS, "columns", "Export only the columns that you need.")

@@ -16,9 +16,9 @@ TEXT_TIERS = (
     _names("text reviewtext reviewstext reviewbody reviewcontent reviewcomment reviewcommentmessage"),
     _names(
         "review reviews content body comment comments feedback message tweet sentence fulltext commenttext "
-        "customerreview verifiedreviews reviewdescription texte commentaire avis kommentar rezension "
-        "bewertungstext texto comentario resena opinion recensione testo tekst 评论 评论内容 评价内容 内容 "
-        "レビュー 本文 리뷰 отзыв текст"
+        "customerreview productreview userreview verifiedreviews reviewdescription texte commentaire avis "
+        "kommentar rezension bewertungstext texto comentario resena opinion recensione testo tekst "
+        "评论 评论内容 评价内容 内容 レビュー 本文 리뷰 отзыв текст"
     ),
 )
 TEXT = TEXT_TIERS[0] | TEXT_TIERS[1]
@@ -66,7 +66,7 @@ def plain(name: str) -> str:
 
 
 def about_the_review(name: str) -> bool:
-    return _OTHER_SUBJECTS.isdisjoint(words(name))
+    return plain(name) in TEXT or _OTHER_SUBJECTS.isdisjoint(words(name))
 
 
 def best_named(columns: Iterable[str], tiers: Iterable[Collection[str]]) -> list[str]:

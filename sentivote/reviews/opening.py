@@ -2,11 +2,15 @@
 
 import gzip
 import io
+import math
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path, PurePath
-from typing import IO, cast
+from typing import IO, Any, cast
+
+from charset_normalizer import from_bytes
 
 from sentivote.errors import InputError
 from sentivote.reviews import limits
@@ -17,8 +21,15 @@ SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", *JSON_SUFFIXES, *SHEET_SUFFIXES)
 PACKED_SUFFIXES = (".zip", ".gz")
 
-# What spreadsheets and databases write. Rarer code pages would only be mistaken for these.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+# Arguments under which charset-normalizer takes the first candidate that decodes the whole sample. Left to
+# judge by looks, it reads short UTF-8 files full of stars or emoji as cp1252, and damaged ones as Arabic.
+_DETECTION: dict[str, Any] = {
+    "cp_isolation": ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"],
+    "steps": 1,
+    "chunk_size": 1,
+    "threshold": math.inf,
+    "preemptive_behaviour": False,
+}
 _BLOCK_BYTES = 1 << 16
 _SAMPLE_BYTES = 1 << 20
 
@@ -67,17 +78,10 @@ def _table_in(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     return member
 
 
-def open_text(stream: IO[bytes], encoding: str | None) -> IO[str]:
+def open_text(stream: IO[bytes], encoding: str | None) -> io.TextIOWrapper:
     """The stream as text. A byte that the encoding lacks becomes U+FFFD, which the summary counts."""
     if encoding is None:
-        from charset_normalizer import from_bytes
-
-        match = from_bytes(
-            _sample(stream), cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-        ).best()
-        if match is None:
-            raise InputError("Its encoding cannot be told. Name it with --encoding, such as cp1252.")
-        encoding = match.encoding
+        encoding = from_bytes(_sample(stream), **_DETECTION)[0].encoding
         stream.seek(0)
     try:
         return io.TextIOWrapper(stream, encoding, errors="replace", newline="")
@@ -99,10 +103,14 @@ def _sample(stream: IO[bytes]) -> bytes:
 
 def lines_of(text: IO[str]) -> Iterator[str]:
     """Every line from the start, without the byte-order marks that begin a file or files joined together."""
-    text.seek(0)
-    while line := text.readline(limits.LINE_CHARACTERS + 1):
-        if len(line) > limits.LINE_CHARACTERS:
-            raise limits.past_limit(
-                "A line", limits.LINE_CHARACTERS, "characters", "Check that the file has a review a line."
-            )
-        yield line.lstrip("\ufeff")
+
+    def blocks() -> Iterator[IO[str]]:
+        text.seek(0)
+        while block := text.read(_BLOCK_BYTES) + text.readline(limits.LINE_CHARACTERS):
+            if len(block) > limits.LINE_CHARACTERS:
+                raise limits.past_limit(
+                    "A line", limits.LINE_CHARACTERS, "characters", "Check that the file has a review a line."
+                )
+            yield io.StringIO(block.replace("\ufeff", ""), newline="")
+
+    return chain.from_iterable(blocks())

@@ -13,7 +13,7 @@ from sentivote.errors import InputError
 from sentivote.reviews.cells import as_text
 from sentivote.sentiment import Floats, Mask
 
-_NUMBER = r"[+-]?\d{1,6}(?:[.,]\d+)?"
+_NUMBER = r"[+-]?\d{1,6}(?:[.,]\d+)?(?:e[+-]?\d\d?)?"
 _UNIT = r"(?:stars?|sternen?|[ée]toiles?|estrellas?|estrelas?|stelle|points?|[★⭐*星分])"
 _RATING = re.compile(
     rf"(?:rat(?:ed|ing):? *)?({_NUMBER})[ -]*{_UNIT}? *"
@@ -75,6 +75,9 @@ class Scale:
         """The usual scale that these ratings are on. It is never stretched to the range seen."""
         stated = np.unique(tops[~np.isnan(tops)])
         ratings = ratings[~np.isnan(ratings)]
+        stray = (ratings < 0) | (ratings > 10)
+        if stray.sum() <= max(1, _SLIPS * len(ratings)) and stray.mean() < 0.25:
+            ratings = ratings[~stray]
         low, high = np.quantile(ratings, [_SLIPS, 1 - _SLIPS], method="nearest")
         if len(stated) == 1 and stated[0] > 1:
             return cls(0 if ratings.min() == 0 or stated[0] > 10 else 1, stated[0])
@@ -82,13 +85,20 @@ class Scale:
             if 5 < high <= 10:
                 return cls(0 if ratings.min() == 0 else 1, 10)
             # Beside ratings up to 5, a 0 means "not rated"; without a 5 the numbers may well be classes.
-            if high <= 5 and (4 < ratings.max() or (low >= 0.5 and (high > 1 or low == 1))):
+            if high <= 5 and (ratings.max() > 4 or low >= 1 or (low >= 0.5 and high > 1)):
                 return cls(1, 5)
         raise InputError(
             f"The ratings in '{column}' run from {ratings.min():g} to {ratings.max():g}, which could be more "
             "than one scale, or classes and not ratings. Name the scale, as in --scale 0-4, or pass "
             "--rating none."
         )
+
+    def check_fits(self, ratings: Floats, column: str) -> None:
+        if (ratings > self.high).sum() > max(1, np.isfinite(ratings).sum() / 10):
+            raise InputError(
+                f"The ratings in '{column}' go up to {np.nanmax(ratings):g}, which is off the scale {self}. "
+                "Name the right one with --scale."
+            )
 
     def holds(self, ratings: Floats) -> Mask:
         lowest = 0.5 if self.low == 1 else self.low  # half a star

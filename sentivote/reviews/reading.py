@@ -41,12 +41,18 @@ class Reviews:
     original = staticmethod(names.original)
 
 
-def read_reviews(sources: Source | Sequence[Source], settings: Settings) -> Reviews:
-    """Read files, folders of files and DataFrames, each by its own columns and scale."""
+def read_reviews(
+    sources: Source | Sequence[Source], settings: Settings, text_optional: bool = False
+) -> Reviews:
+    """Read files, folders of files and DataFrames, each by its own columns and scale.
+
+    With `text_optional`, a table with no text column gives empty texts and no error.
+    """
     parts: list[Reviews] = []
     for source in _expanded(sources, settings):
         with naming(source):
-            parts.append(_read(source, settings, first_row=sum(len(part.table) for part in parts) + 1))
+            first_row = sum(len(part.table) for part in parts) + 1
+            parts.append(_read(source, settings, first_row, text_optional))
     filled = [part for part in parts if len(part.table)]
     if not filled:
         raise _no_rows(parts[0].files[0]["path"])
@@ -81,7 +87,7 @@ def iter_reviews(source: Source, settings: Settings, chunk_rows: int = CHUNK_ROW
                 if cells.empty:
                     continue
                 layout = layout or replace(find_layout(cells, settings), scale=settings.scale)
-                chunk = _reviews(cells, layout, first_row)
+                chunk = _reviews(cells, layout, first_row, settings)
                 columns = chunk.others.columns if columns is None else columns
                 yield replace(chunk, others=chunk.others.reindex(columns=columns, fill_value=""))
                 first_row += len(cells)
@@ -112,19 +118,19 @@ def _wanted(settings: Settings) -> frozenset[str]:
     return frozenset(map(names.plain, settings.text)) or names.TEXT
 
 
-def _read(source: Source, settings: Settings, first_row: int) -> Reviews:
+def _read(source: Source, settings: Settings, first_row: int, text_optional: bool) -> Reviews:
     cells = joined(iter_tables(source, settings.encoding, _wanted(settings)))
     files = [{"path": source_name(source), "sha256": _digest(source, cells), "rows": len(cells)}]
     if cells.empty:
         return Reviews(pd.DataFrame(), pd.DataFrame(), Layout((), None, None), files, [])
-    layout = find_layout(cells, settings)
+    layout = find_layout(cells, settings, text_optional)
     if layout.rating:
         ratings, tops = parse_ratings(cells[layout.rating])
-        if settings.scale:
-            layout = replace(layout, scale=str(Scale.parse(settings.scale)))
-        elif np.isfinite(ratings).any():
-            layout = replace(layout, scale=str(Scale.of(ratings, tops, layout.rating)))
-    return replace(_reviews(cells, layout, first_row), files=files)
+        if settings.scale or np.isfinite(ratings).any():
+            scale = Scale.parse(settings.scale) if settings.scale else Scale.of(ratings, tops, layout.rating)
+            scale.check_fits(ratings, layout.rating)
+            layout = replace(layout, scale=str(scale))
+    return replace(_reviews(cells, layout, first_row, settings), files=files)
 
 
 def _digest(source: Source, cells: pd.DataFrame) -> str:
@@ -134,7 +140,7 @@ def _digest(source: Source, cells: pd.DataFrame) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _reviews(cells: pd.DataFrame, layout: Layout, first_row: int) -> Reviews:
+def _reviews(cells: pd.DataFrame, layout: Layout, first_row: int, settings: Settings) -> Reviews:
     taken = list(dict.fromkeys(filter(None, (*layout.text, layout.rating, layout.id))))
     # A chunk of JSON records may lack a key that the first chunk had.
     cells = cells.reset_index(drop=True).assign(**{name: "" for name in taken if name not in cells})
@@ -152,13 +158,33 @@ def _reviews(cells: pd.DataFrame, layout: Layout, first_row: int) -> Reviews:
             "counted": True,
         }
     )
+    notes += _file_notes(texts, cells.attrs, settings)
+    others = cells.drop(columns=taken).rename(columns=names.original)
+    others.attrs = {}
+    return Reviews(table, others, layout, [], notes)
+
+
+def _file_notes(texts: pd.Series, attrs: dict[Any, Any], settings: Settings) -> list[str]:
+    """Signs that the file was not read as it was meant."""
+    notes = []
+    if short := attrs.get("short_rows"):
+        notes.append(
+            f"Rows with fewer cells than the header: {short['count']:,}, from row {short['first']}. "
+            "Check for a line break outside quotes, or a file cut short."
+        )
+    guessed = None if settings.encoding else attrs.get("encoding")
+    if guessed and not guessed.startswith("utf") and len(odd := texts[~texts.str.isascii()]):
+        notes.append(
+            f"The file is not valid UTF-8 and was read as {guessed}. If text such as "
+            f"{names.quoted([min(odd.head(100), key=len)])} looks wrong, name the encoding with --encoding."
+        )
     if damaged := texts.str.contains("\ufffd", regex=False).sum():
         notes.append(f"Texts with a character that could not be read (see --encoding): {damaged:,}.")
-    return Reviews(table, cells.drop(columns=taken).rename(columns=names.original), layout, [], notes)
+    return notes
 
 
 def _texts(cells: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
-    parts = (review_text(cells[name]) for name in columns)
+    parts = [review_text(cells[name]) for name in columns] or [pd.Series("", cells.index)]
     texts = reduce(lambda title, body: (title + "\n" + body).str.strip(), parts)
     lengths = texts.str.len()
     if lengths.max() > limits.REVIEW_CHARACTERS:
@@ -186,7 +212,7 @@ def _ratings(cells: pd.DataFrame, layout: Layout) -> tuple[Floats, Floats, list[
     if unread.empty:
         return ratings, stars, []
     note = (
-        f"Rows whose rating is unreadable or off the scale, and which go by their text alone: {len(unread):,} "
+        f"Rows with an unreadable or off-scale rating, which go by their text alone: {len(unread):,} "
         f"({names.quoted(unread.unique()[:4], 3)})."
     )
     return ratings, stars, [note]

@@ -57,12 +57,6 @@ def _parse(content: str, first_line: int) -> Any:
             f"Line {first_line + error.lineno - 1} is not valid JSON ({error.msg}, at column {error.colno}). "
             "Mend it, or export the file again."
         ) from None
-    except RecursionError:
-        raise _too_deep() from None
-
-
-def _too_deep() -> InputError:
-    return limits.past_limit("Its nesting", limits.JSON_DEPTH, "levels", "Export a flat list of reviews.")
 
 
 def _as_rows(document: Any) -> Any:
@@ -83,22 +77,28 @@ def _as_rows(document: Any) -> Any:
     return document
 
 
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, dict | list)
+
+
 def _is_flat(value: Any) -> bool:
-    return isinstance(value, dict) and not any(isinstance(cell, dict | list) for cell in value.values())
+    return isinstance(value, dict) and not any(map(_is_nested, value.values()))
 
 
 def _table(value: Any, wanted: Collection[str]) -> pd.DataFrame:
     def has_wanted_key(item: Record) -> bool:
-        return any(
+        return not isinstance(item.get("reviews"), list) and any(
             not isinstance(cell, list)
             and names.about_the_review(name)
             and any(names.plain(part) in wanted for part in (name, name.rpartition(".")[2]))
-            for name, cell in flattened(item).items()
+            for name, cell in _flattened(item).items()
         )
 
-    records = list(_records(value, has_wanted_key, {}, 1)) or list(_records(value, bool, {}, 1))
-    if not records and isinstance(value, dict) and _is_flat(value):
-        records = [value]
+    records = (
+        list(_records(value, has_wanted_key, {}, 1))
+        or list(_records([value], has_wanted_key, {}, 1))  # the document is one record
+        or list(_records(value, bool, {}, 1))  # no key is known, so any list of objects will do
+    )
     keys = dict.fromkeys(key for record in records for key in record)
     limits.check_columns(len(keys))
     columns = {
@@ -111,24 +111,22 @@ def _table(value: Any, wanted: Collection[str]) -> pd.DataFrame:
 def _records(value: Any, is_record: Callable[[Record], bool], around: Record, depth: int) -> Iterator[Record]:
     """The records under `value`, each with the keys and fields `around` it (an app, a date) as columns."""
     if depth > limits.JSON_DEPTH:
-        raise _too_deep()
+        raise limits.too_deep()
 
     def holds_records(items: Iterable[Any]) -> bool:
         return any(isinstance(item, dict) and is_record(item) for item in items)
 
     if isinstance(value, list):
         if holds_records(value):
-            yield from (flattened(item) | around for item in value if isinstance(item, dict))
+            yield from (_flattened(item) | around for item in value if isinstance(item, dict))
         else:
             for item in value:
                 yield from _records(item, is_record, around, depth + 1)
     elif isinstance(value, dict):
-        if depth == 1 and is_record is not bool and not _is_keyed(value) and is_record(value):
-            yield flattened(value)
-        elif _is_keyed(value) and holds_records(value.values()):
-            yield from ({"id": key} | flattened(item) | around for key, item in value.items())
+        if _is_keyed(value) and holds_records(value.values()):
+            yield from ({"id": key} | _flattened(item) | around for key, item in value.items())
         else:
-            inner = {key: item for key, item in value.items() if isinstance(item, dict | list)}
+            inner = {key: item for key, item in value.items() if _is_nested(item)}
             around = around | {f"parent.{key}": item for key, item in value.items() if key not in inner}
             # Beside a list called "reviews", other lists are questions, offers or the like.
             keys = names.best_named(inner, [{"reviews", "data", "results"}])
@@ -139,20 +137,17 @@ def _records(value: Any, is_record: Callable[[Record], bool], around: Record, de
 
 def _is_keyed(value: Record) -> bool:
     """Whether this could be records by their id."""
-    return all(
-        isinstance(item, dict) and not all(isinstance(cell, dict | list) for cell in item.values())
-        for item in value.values()
-    )
+    return all(isinstance(item, dict) and not all(map(_is_nested, item.values())) for item in value.values())
 
 
-def flattened(record: Record, prefix: str = "", depth: int = 1) -> Record:
+def _flattened(record: Record, prefix: str = "", depth: int = 1) -> Record:
     """`{"review": {"text": ...}}` becomes `{"review.text": ...}`."""
     if depth > limits.JSON_DEPTH:
-        raise _too_deep()
+        raise limits.too_deep()
     flat: Record = {}
     for key, value in record.items():
         if isinstance(value, dict):
-            flat |= flattened(value, f"{prefix}{key}.", depth + 1)
+            flat |= _flattened(value, f"{prefix}{key}.", depth + 1)
         else:
             flat[prefix + key] = value
     return flat

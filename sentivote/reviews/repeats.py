@@ -13,7 +13,7 @@ _DISTINCTIVE_CHARACTERS = 50
 
 
 def counted_rows(table: pd.DataFrame, others: pd.DataFrame, file: NDArray[np.intp], has_id: Mask) -> Mask:
-    """True for one row of each review. `file` numbers each row's export; `has_id` is where ids are its own."""
+    """True for one row of each review. `file` numbers each row's export; `has_id` marks real ids."""
     counted = ~_older_versions(table, others, file, has_id)
     distinctive = table["text"].str.len().to_numpy() >= _DISTINCTIVE_CHARACTERS
     for rows, identity in ((has_id, ["id", "key"]), (distinctive, ["key", "rating"])):

@@ -16,14 +16,17 @@ from sentivote.reviews.grids import HEAD_ROWS, Row
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
-def sheet_rows(stream: IO[bytes], wanted: Collection[str], packed_size: int) -> Iterator[Row]:
-    """The rows of every visible sheet with a `wanted` column, or else of the longest sheet."""
+def open_workbook(stream: IO[bytes], packed_size: int) -> CalamineWorkbook:
     if zipfile.is_zipfile(stream):
         _check_size(zipfile.ZipFile(stream), packed_size)
     stream.seek(0)
-    workbook = CalamineWorkbook.from_filelike(stream)
+    return CalamineWorkbook.from_filelike(stream)
+
+
+def sheet_rows(workbook: CalamineWorkbook, wanted: Collection[str]) -> Iterator[Row]:
+    """The rows of every visible sheet with a `wanted` column, or else of the longest sheet."""
     sheets = [
-        workbook.get_sheet_by_name(sheet.name)
+        workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
         for sheet in workbook.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]

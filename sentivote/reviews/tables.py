@@ -15,12 +15,12 @@ from python_calamine import CalamineError
 
 from sentivote.errors import InputError
 from sentivote.reviews import limits, names
-from sentivote.reviews.cells import as_text, unguard_formulas, without_objects
+from sentivote.reviews.cells import as_text, cell_text, unguard_formulas, without_objects
 from sentivote.reviews.delimited import delimited_rows
 from sentivote.reviews.grids import grid_tables
 from sentivote.reviews.opening import JSON_SUFFIXES, SHEET_SUFFIXES, open_bytes, open_text
 from sentivote.reviews.records import json_tables
-from sentivote.reviews.sheets import sheet_rows
+from sentivote.reviews.sheets import open_workbook, sheet_rows
 
 Source = str | Path | pd.DataFrame
 
@@ -54,8 +54,11 @@ def text_table(source: Source, encoding: str | None, wanted: Collection[str]) ->
 
 
 def joined(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """One table from several, whose columns may differ."""
-    table = without_objects(pd.concat(tables, ignore_index=True))
+    """One table from several, whose columns may differ. It has the `attrs` of the last."""
+    parts = list(tables)
+    limits.check_columns(len({name for part in parts for name in part}))
+    table = without_objects(pd.concat(parts, ignore_index=True))
+    table.attrs = parts[-1].attrs
     return table.fillna(dict.fromkeys(table.columns[table.dtypes == "str"], ""))
 
 
@@ -65,6 +68,7 @@ def iter_tables(
     """At least one table of up to `chunk_rows` rows. Parquet and DataFrames keep their columns' types.
 
     `wanted` holds the plain names of columns by which to know the header, the sheet or the JSON records.
+    A table from a text file has its `attrs["encoding"]`.
     """
     if isinstance(source, pd.DataFrame):
         table = _with_plain_columns(source)
@@ -73,17 +77,37 @@ def iter_tables(
         return
     if not isinstance(source, str | Path):
         raise InputError("Pass the path of a file, or a pandas DataFrame.")
+    with _reading(source) as path:
+        yield from _file_tables(path, encoding, wanted, chunk_rows)
+
+
+def read_tabs(source: str | Path) -> dict[str, list[list[str]]]:
+    """Every sheet of a workbook as text, from cell A1 and with its blank rows."""
+    with naming(source), _reading(source) as path, path.open("rb") as stream:
+        workbook = open_workbook(stream, path.stat().st_size)
+        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
+        return {
+            sheet.name: [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+            for sheet in sheets
+        }
+
+
+@contextmanager
+def _reading(source: str | Path) -> Iterator[Path]:
+    """Yield the file's path, and turn whatever goes wrong in reading it into a message."""
     path = Path(source).expanduser()
     try:
         if not path.is_file():
             raise InputError(
                 "It is not a file." if path.exists() else "There is no such file. Check the path."
             )
-        yield from _file_tables(path, encoding, wanted, chunk_rows)
+        yield path
     except (*_DAMAGE, UnicodeError, NotImplementedError) as error:
         raise InputError(
             f"It is damaged, or not what its name says ({error}). Export or copy it again."
         ) from None
+    except RecursionError:
+        raise limits.too_deep() from None
     except OSError as error:
         raise InputError(f"It cannot be read: {error.strerror or error}.") from None
 
@@ -95,25 +119,35 @@ def _file_tables(
         if suffix == ".parquet":
             yield from _parquet_tables(stream, path.stat().st_size, chunk_rows)
         elif suffix in SHEET_SUFFIXES:
-            yield from grid_tables(sheet_rows(stream, wanted, path.stat().st_size), wanted, chunk_rows)
+            workbook = open_workbook(stream, path.stat().st_size)
+            yield from grid_tables(sheet_rows(workbook, wanted), wanted, chunk_rows)
         else:
             with open_text(stream, encoding) as text:
-                yield from _text_tables(text, suffix, wanted, chunk_rows)
+                for table in _text_tables(text, suffix, wanted, chunk_rows):
+                    table.attrs["encoding"] = text.encoding
+                    yield table
 
 
 def _text_tables(
     text: IO[str], suffix: str, wanted: Collection[str], chunk_rows: int
 ) -> Iterator[pd.DataFrame]:
     start = text.read(1024)
+    if not start:
+        raise InputError("It is empty. Check that the export finished.")
     if start.startswith(("PK\x03\x04", "PAR1", "%PDF", "\x1f")) or start.count("\x00") > 4:
         raise InputError(
-            "It does not hold text. Give a CSV, TSV, JSON, JSON Lines, Parquet or Excel file its own extension."
+            "It does not hold text. Give a Parquet, Excel or packed file its own extension; "
+            "for UTF-16 without a byte-order mark, pass --encoding utf-16-le."
         )
     if suffix in JSON_SUFFIXES or _JSON_START.match(start):
         yield from json_tables(text, wanted, chunk_rows)
         return
     for table in grid_tables(delimited_rows(text, wanted), wanted, chunk_rows):
-        yield pd.DataFrame({name.removeprefix("'"): unguard_formulas(table[name]) for name in table})
+        for name in table:
+            if table[name].str.startswith("'").any():
+                table[name] = unguard_formulas(table[name])
+        table.columns = names.distinct(unguard_formulas(table.columns.to_series()))
+        yield table
 
 
 def _parquet_tables(stream: IO[bytes], packed_size: int, chunk_rows: int) -> Iterator[pd.DataFrame]:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from sentivote.errors import InputError
 from sentivote.reviews import names
+from sentivote.reviews.cells import keywords
 from sentivote.reviews.gold import parse_labels, required_column
 from sentivote.reviews.tables import Source, naming, text_table
 from sentivote.sentiment import ALL_CLASSES, NEUTRAL, NO_LABEL, TWO_CLASSES, Codes, Floats
@@ -25,10 +26,9 @@ def read_votes(
     """
     with naming(source):
         votes = _votes(text_table(source, encoding, frozenset().union(*_LABEL_TIERS)))
-    rows, ids = pd.factorize(votes["id"])
+    ids, rows = votes["id"].cat.categories, votes["id"].cat.codes.to_numpy()
     ballots = tuple(
-        _ballots(str(name), cast, rows[cast.index], len(ids))
-        for name, cast in votes.groupby("labeler", sort=False)
+        _ballots(str(name), cast, rows[cast.index], len(ids)) for name, cast in votes.groupby("labeler")
     )
     return ids, ballots, _classes(votes["label"].to_numpy())
 
@@ -44,8 +44,8 @@ def _votes(table: pd.DataFrame) -> pd.DataFrame:
     confidence = names.best_named(table, [{"confidence"}])
     votes = pd.DataFrame(
         {
-            "id": table[id_column].str.strip(),
-            "labeler": table[required_column(table, names.LABELER_TIERS, "labeler")].str.strip(),
+            "id": pd.Categorical.from_codes(*pd.factorize(table[id_column].str.strip())),
+            "labeler": _one_spelling(table[required_column(table, names.LABELER_TIERS, "labeler")]),
             "label": parse_labels(table[label], f"The column '{label}'"),
             "confidence": _confidences(table[confidence[0]]) if confidence else np.nan,
         }
@@ -55,13 +55,24 @@ def _votes(table: pd.DataFrame) -> pd.DataFrame:
     unnamed = (votes["id"] == "") | (votes["labeler"] == "")
     if unnamed.any():
         raise InputError(f"Row {unnamed.argmax() + 1} has no id or no labeler. Fill it in or remove the row.")
+    if not votes.duplicated(["id", "labeler"]).any():
+        return votes
     votes = votes.drop_duplicates(["id", "labeler", "label"], ignore_index=True)
     twice = votes[votes.duplicated(["id", "labeler"])]
     if len(twice):
         raise InputError(
-            f"'{twice['labeler'].iloc[0]}' gives two different labels to the id '{twice['id'].iloc[0]}'. Keep one."
+            f"'{twice['labeler'].iloc[0]}' gives two different labels to the id '{twice['id'].iloc[0]}'. "
+            "Keep one."
         )
     return votes
+
+
+def _one_spelling(labelers: pd.Series) -> pd.Categorical:
+    """`Google` and `google` are one labeler, spelt as it first was."""
+    rows, spellings = pd.factorize(labelers)
+    meanings = keywords(spellings)
+    first_spellings = spellings[~meanings.duplicated()].str.strip()
+    return pd.Categorical.from_codes(pd.factorize(meanings)[0][rows], first_spellings)
 
 
 def _confidences(column: pd.Series) -> Floats:
@@ -73,7 +84,8 @@ def _confidences(column: pd.Series) -> Floats:
     unread = ~np.isfinite(numbers) & ~cells.str.lower().isin(names.MISSING)
     if unread.any():
         raise InputError(
-            f"The column '{column.name}' holds {names.quoted(cells[unread], 5)}. Write numbers, or leave it empty."
+            f"The column '{column.name}' holds {names.quoted(cells[unread], 5)}. "
+            "Write numbers, or leave the cells empty."
         )
     return np.asarray(np.where(cells.str.endswith("%"), numbers / 100, numbers), float)[codes]
 

@@ -10,6 +10,7 @@ from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sentivote.errors import InputError
 from sentivote.files import published
@@ -23,8 +24,13 @@ _CHUNK_ROWS = 50_000
 
 def check_output(path: str | Path, inputs: Iterable[object] = ()) -> None:
     """Raise InputError unless a table can be written at `path` without replacing one of the `inputs`."""
+    _writer_for(Path(path))
+    check_writable(path, inputs)
+
+
+def check_writable(path: str | Path, inputs: Iterable[object] = ()) -> None:
+    """As `check_output`, for a file of any kind."""
     path = Path(path).expanduser()
-    _writer_for(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file to write.")
     folder = next(parent for parent in path.absolute().parents if parent.exists())
@@ -59,19 +65,33 @@ def _open_text(path: Path) -> IO[str]:
 
 @contextmanager
 def _delimited(path: Path, separator: str) -> Iterator[Write]:
-    started = False
-
     def write(chunk: pd.DataFrame) -> None:
-        nonlocal started
-        chunk = chunk.copy(deep=False)
-        for name in chunk.select_dtypes(["string", "category"]):
-            chunk[name] = guard_formulas(as_text(chunk[name]))
-        header = guard_formulas(pd.Series(chunk.columns, dtype="str")).tolist()
-        chunk.to_csv(file, sep=separator, header=not started and header, index=False, lineterminator="\r\n")
-        started = True
+        nonlocal header
+        if header:
+            file.write(_csv_lines(pd.DataFrame([chunk.columns], dtype="str"), separator))
+            header = False
+        file.write(_csv_lines(chunk, separator))
 
+    header = True
     with _open_text(path) as file:
         yield write
+
+
+def _csv_lines(chunk: pd.DataFrame, separator: str) -> str:
+    """A column at a time, which is several times quicker than `DataFrame.to_csv`."""
+    columns = []
+    for _, column in chunk.items():
+        if column.dtype.kind in "iuf":
+            columns.append(pa.array(column).cast(pa.string()))
+            continue
+        rows, distinct = pd.factorize(as_text(column))
+        cells = guard_formulas(pd.Series(distinct))
+        needs_quotes = cells.str.contains(f'[{separator}"\r\n]|^ ')
+        cells = cells.mask(needs_quotes, '"' + cells[needs_quotes].str.replace('"', '""') + '"')
+        columns.append(pa.array(cells).cast(pa.string()).take(rows))
+    lines = pc.binary_join_element_wise(*columns, separator, null_handling="replace").to_pylist()
+    # An empty line would be taken for a blank row and dropped.
+    return "".join([f"{line}\n" if line else '""\n' for line in lines])
 
 
 def _json_lines(chunk: pd.DataFrame) -> str:
@@ -158,6 +178,8 @@ def _write_row(sheet: Any, row: int, values: Iterable[object]) -> None:
                 f"Row {row} has a text longer than an Excel cell ({_SHEET_CELL_CHARACTERS:,} characters). "
                 "Write .csv or .parquet instead."
             )
+        elif value.startswith("<r>"):  # XlsxWriter would take it for markup of its own
+            sheet.write_rich_string(row, column, value[0], value[1], value[2:])
         elif value:
             sheet.write_string(row, column, value)
 

@@ -1,0 +1,81 @@
+import csv
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from sentivote.errors import InputError
+from sentivote.reviews import check_output, read_reviews, read_table, table_writer, write_table
+from sentivote.settings import Settings
+from tests.reviews.helpers import saved
+
+SUFFIXES = ["csv", "tsv", "jsonl", "json", "parquet", "xlsx", "csv.gz"]
+RISKY = ['=HYPERLINK("x")', "+1 from me", "-ve", "@shop", "\t=1", "'=quoted", "<script>", "<r>&</r>", "{=1}"]
+PIECES = st.sampled_from([*"'\"=-+@,;\t\r\n \\\x00\x0b\xa0\ufeff\u2028é👍a1", "e\u0301", "_x000D_"])
+TEXTS = st.lists(
+    st.one_of(st.text(max_size=12), st.lists(PIECES, max_size=6).map("".join)), min_size=1, max_size=5
+)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@given(texts=TEXTS)
+@example(texts=[*RISKY, "None", "007", "1.50", ""])
+def test_a_review_has_one_text_and_key_in_every_format(suffix, texts):
+    frame = pd.DataFrame({"id": range(len(texts)), "text": texts})
+    expected = read_reviews(frame, Settings()).table
+    for written in (frame, expected[["id", "text"]]):
+        write_table(written, f"a.{suffix}")
+        assert read_reviews(f"a.{suffix}", Settings()).table.equals(expected)
+
+
+def test_no_csv_cell_is_a_formula_and_numbers_stay_numbers():
+    frame = pd.DataFrame({"text": RISKY, "=sum": pd.Categorical(RISKY), "change": "-1.5", "score": -2})
+    write_table(frame, "a.csv")
+    with Path("a.csv").open(newline="", encoding="utf-8") as file:
+        lines = list(csv.reader(file))
+    assert not any(cell.lstrip().startswith(tuple("=+-@")) for line in lines for cell in line[:2])
+    assert lines[1][2:] == ["-1.5", "-2"]
+    assert read_table("a.csv")["=sum"].tolist() == RISKY
+
+
+def test_every_text_in_a_sheet_is_a_string():
+    write_table(pd.DataFrame({"text": RISKY, "p": [0.5] + [None] * (len(RISKY) - 1)}), "a.xlsx")
+    sheet = openpyxl.load_workbook("a.xlsx").active
+    assert [(cell.value, cell.data_type) for cell in sheet["A"][1:]] == [(text, "s") for text in RISKY]
+    assert (sheet["B2"].value, sheet["B3"].value) == (0.5, None)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_chunks_make_one_table(suffix):
+    frame = pd.DataFrame({"text": ["Good", "Bad"], "note": [None, "late"], "p": [None, 0.25]})
+    with table_writer(f"new/a.{suffix}") as write:
+        write(frame[:1])
+        write(frame[1:])
+    assert read_table(f"new/a.{suffix}").to_numpy().tolist() == [["Good", "", ""], ["Bad", "late", "0.25"]]
+
+
+def test_a_failed_write_leaves_the_old_file():
+    path = saved("old", "a.xlsx")
+    with pytest.raises(InputError, match="longer than an Excel cell"):
+        write_table(pd.DataFrame({"text": ["word " * 50_000]}), path)
+    assert list(Path().iterdir()) == [path]
+    assert path.read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("a.doc", "choose a format"),
+        ("in.csv/a.csv", "not a folder"),
+        ("link.csv", "an input"),
+        ("d.csv", "is a folder"),
+    ],
+)
+def test_bad_outputs(name, cause):
+    Path("link.csv").symlink_to(saved("text\n", "in.csv"))
+    Path("d.csv").mkdir()
+    with pytest.raises(InputError, match=cause):
+        check_output(name, [pd.DataFrame(), None, "in.csv"])
