@@ -1,0 +1,128 @@
+"""`review export` and `review import`: rows out to a person, and their labels into the ledger."""
+
+import math
+from pathlib import Path
+
+import pandas as pd
+
+from sentivote.errors import InputError
+from sentivote.jobs.measuring import sample_error
+from sentivote.jobs.settling import resettle
+from sentivote.reports.error_rate import describe_error
+from sentivote.reports.review.choosing import doubtful_rows, population, random_rows, reading_minutes
+from sentivote.reports.review.reading import Answer, read_answers
+from sentivote.reports.review.writing import write_sheet
+from sentivote.reviews.writing import check_writable
+from sentivote.sentiment import NO_LABEL, label_codes
+from sentivote.settings import Settings
+from sentivote.store.snapshot import Snapshot
+from sentivote.store.workspace import Workspace
+
+_MOST_ROWS = 100_000
+
+
+def export_sheet(out: Path, random: int | None, doubtful: int | None, settings: Settings) -> pd.DataFrame:
+    """The `id`, `text` and `tab` of each row written, with the summary in `attrs`."""
+    for flag, count in {"--random": random, "--doubtful": doubtful}.items():
+        if count is not None and not (isinstance(count, int) and 0 <= count <= _MOST_ROWS):
+            raise InputError(f"{flag} {count}: give a whole number of reviews, from 0 to {_MOST_ROWS:,}.")
+    _check_sheet_path(out)
+    workspace = Workspace(settings.workspace)
+    snapshot = workspace.snapshot()
+    table, reviews = snapshot.table, population(snapshot)
+    with workspace.ledger() as ledger:
+        answered = [key for _, key in ledger.sample(reviews)]
+    sample = random_rows(table, settings.seed, answered, random)
+    chosen = doubtful_rows(table[~table["_key"].isin(sample["_key"])], doubtful)
+    rows = pd.concat([sample.assign(tab="random"), chosen.assign(tab="doubtful")], ignore_index=True)
+    if rows.empty:
+        raise InputError(
+            f"There is nothing to put in the sheet: you asked for no rows, or every review of snapshot "
+            f"{snapshot.name} has a person's label."
+        )
+    write_sheet(out, sample, chosen, (reviews, settings.seed))
+    rows = rows[["id", "text", "tab"]]
+    rows.attrs["summary"] = {
+        "out": str(out),
+        "snapshot": snapshot.name,
+        "random": len(sample),
+        "doubtful": len(chosen),
+        "minutes": math.ceil(reading_minutes(rows)),
+    }
+    return rows
+
+
+def _check_sheet_path(out: Path) -> None:
+    if out.suffix.lower() != ".xlsx":
+        raise InputError(f"{out}: the review sheet is an Excel workbook, so end its name with .xlsx.")
+    check_writable(out)
+    if out.exists() and not _is_blank_sheet(out):
+        raise InputError(f"{out} exists, and may hold someone's work. Choose another name, or delete it.")
+
+
+def _is_blank_sheet(path: Path) -> bool:
+    try:
+        return all(answer.label == NO_LABEL for answer in read_answers(path))
+    except InputError:
+        return False
+
+
+def import_sheet(path: Path, settings: Settings) -> pd.DataFrame:
+    """The new snapshot's rows, with the summary in `attrs`."""
+    answers = read_answers(path)
+    filled = [answer for answer in answers if answer.label != NO_LABEL]
+    if not filled:
+        raise InputError(f"{path} has no label filled in. Choose some, save it, and import it again.")
+    labels = pd.Series({answer.reference.key: answer.label for answer in filled})
+    workspace = Workspace(settings.workspace)
+    before = workspace.snapshot()
+    with workspace.writing() as ledger:
+        # The snapshot is made inside the transaction, so that a failure in it stores nothing.
+        with ledger.transaction():
+            earlier = ledger.corrections()
+            ledger.correct(labels.index, labels)
+            ledger.note_sample(_sampled(filled))
+            snapshot = resettle(workspace, ledger)
+        stored = labels[labels.index.isin(ledger.corrections().index)]
+        error = sample_error(snapshot, ledger)
+
+    table = snapshot.table
+    changed = label_codes(table["label"]) != label_codes(before.table["label"])
+    by_person = table["_gold"].to_numpy() != NO_LABEL
+    rows = table[[name for name in table.columns if not name.startswith("_")]]
+    rows.attrs["summary"] = {
+        "snapshot": snapshot.name,
+        "rows": len(table),
+        "status": snapshot.manifest["summary"]["status"],
+        "stored": len(stored),
+        "blank": len(answers) - len(filled),
+        "corrected": int((changed & by_person).sum()),
+        "refitted": int((changed & ~by_person).sum()),
+        "error": error,
+        "notes": [
+            describe_error(error)
+            if error
+            else "The error is not measured: no random row of these reviews has a label.",
+            *_notes(labels, stored, earlier, snapshot),
+        ],
+    }
+    return rows
+
+
+def _sampled(answers: list[Answer]) -> list[tuple[str, int, str]]:
+    references = [answer.reference for answer in answers]
+    return [(*reference.sample, reference.key) for reference in references if reference.sample]
+
+
+def _notes(labels: pd.Series, stored: pd.Series, earlier: pd.Series, snapshot: Snapshot) -> list[str]:
+    counts = {
+        "Labels that replace a different one from an earlier sheet": earlier.reindex(stored.index)
+        .fillna(stored)
+        .ne(stored)
+        .sum(),
+        "Labels of reviews that are not in this snapshot, kept for when they come up": (
+            ~stored.index.isin(snapshot.table["_key"])
+        ).sum(),
+        "Labels not stored, because their reviews were forgotten": len(labels) - len(stored),
+    }
+    return [f"{what}: {count:,}." for what, count in counts.items() if count]

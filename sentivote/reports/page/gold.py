@@ -1,0 +1,100 @@
+"""The labels against people's: the evaluation table, and ROC and precision-recall curves."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sentivote.reports.evaluation import evaluation_table, rows_to_score
+from sentivote.reports.page import plots
+from sentivote.reports.page.blocks import Block, Chart, Section, Table
+from sentivote.reports.wording import counted, decimal, percent
+from sentivote.sentiment import LABELS, PROBABILITY_COLUMNS, Codes, Floats
+
+
+def gold_section(table: pd.DataFrame, gold: Codes, seed: int) -> Section:
+    evaluation = evaluation_table(table, gold, table["_stars"].to_numpy(), seed)
+    summary = evaluation.attrs["summary"]
+    scored, _ = rows_to_score(table, gold)
+    blocks: list[Block] = [
+        _methods_table(evaluation, summary["notes"]),
+        *_curves(gold[scored], table.loc[scored, PROBABILITY_COLUMNS].to_numpy(np.float64)),
+        confusion_chart(summary["confusion"], "gold", "consensus"),
+        *_error_by_share_kept(summary["curve"]),
+    ]
+    paragraph = f"On {counted(summary['rows'], 'row')} of the gold file."
+    if fitted := summary["left_out"]["fitted"]:
+        paragraph += f" Left out, because a person’s label went into the fit: {counted(fitted, 'row')}."
+    return Section("Gold", "Against your gold labels", [paragraph], blocks)
+
+
+def confusion_chart(confusion: list[list[int]], truth: str, guess: str) -> Chart:
+    counts = pd.DataFrame(confusion, pd.Index(LABELS, name=truth), pd.Index(LABELS, name=guess))
+    present = counts.any(axis="index") | counts.any(axis="columns")
+    counts = counts.loc[present, present]
+    shares = counts.div(counts.sum(axis="columns"), axis="index").fillna(0)
+    signed = shares * (2 * np.eye(len(shares)) - 1)  # mistakes take the other colour
+    note = "Counts, shaded by their share of the row."
+    return Chart("Confusion", note, plots.matrix(signed, counts.map("{:,}".format)))
+
+
+def _methods_table(evaluation: pd.DataFrame, notes: list[str]) -> Table:
+    cells = pd.DataFrame(
+        {
+            "Method": evaluation["method"],
+            "Accuracy": evaluation["accuracy"].map(percent),
+            "95% interval": [
+                f"{percent(low)} – {percent(high)}"
+                for low, high in evaluation[["accuracy_low", "accuracy_high"]].to_numpy()
+            ],
+            "Macro F1": evaluation["macro_f1"].map(decimal),
+            **{
+                f"F1 {label}": scores.map(decimal)
+                for label in LABELS
+                if (scores := evaluation[f"f1_{label}"]).notna().any()
+            },
+            "MCC": evaluation["mcc"].map(decimal),
+            "Calibration error": evaluation["ece"].map(lambda error: decimal(error, 3)),
+            "Answered": evaluation["answered"].map(percent),
+            "Accuracy if answered": evaluation["accuracy_if_answered"].map(percent),
+        }
+    )
+    return Table("", " ".join(notes), cells)
+
+
+def _curves(gold: Codes, probabilities: Floats) -> list[Chart]:
+    from sklearn import metrics
+
+    known = np.isfinite(probabilities).all(axis=1)
+    roc, precision_recall = {}, {}
+    areas, precisions = [], []
+    for code, label in enumerate(LABELS):
+        truth, score = gold[known] == code, probabilities[known, code]
+        if truth.any() and not truth.all():
+            roc[label] = metrics.roc_curve(truth, score)[:2]
+            precision, recall, _ = metrics.precision_recall_curve(truth, score)
+            precision_recall[label] = (recall[:-1], precision[:-1])  # the last point is only a convention
+            areas.append(f"{label} {metrics.roc_auc_score(truth, score):.3f}")
+            precisions.append(f"{label} {metrics.average_precision_score(truth, score):.3f}")
+    if not roc:
+        return []
+    return [
+        Chart(
+            "ROC",
+            f"Each label against the rest. Areas: {', '.join(areas)}.",
+            plots.curves(roc, "false positive rate", "true positive rate", shares=True),
+        ),
+        Chart(
+            "Precision and recall",
+            f"Average precision: {', '.join(precisions)}.",
+            plots.curves(precision_recall, "recall", "precision", shares=True),
+        ),
+    ]
+
+
+def _error_by_share_kept(curve: list[dict[str, Any]]) -> list[Chart]:
+    if not curve:
+        return []
+    points = pd.DataFrame(curve)
+    image = plots.curves({"consensus": (points["share"], points["error"])}, "rows kept", "error", shares=True)
+    return [Chart("Error against share kept", "Keeping the most confident rows first.", image)]

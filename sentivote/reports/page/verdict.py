@@ -1,0 +1,135 @@
+"""The top of the report, in plain words: what is usable, how good it is, its cost, and what to do next."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sentivote.reports.error_rate import describe_error
+from sentivote.reports.wording import MISSING, counted, decimal, listed, percent
+from sentivote.sentiment import Status
+from sentivote.store.snapshot import Snapshot
+
+_HIGH_ERROR, _FEW_USABLE, _ENOUGH_TO_TRAIN = 0.1, 0.7, 200
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    figure: str
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Step:
+    reason: str
+    command: str
+
+
+@dataclass(frozen=True)
+class Overview:
+    headline: str
+    warnings: list[str]
+    findings: list[Finding]
+    steps: list[Step]
+
+
+def overview(snapshot: Snapshot, error: dict[str, Any] | None, spent_usd: float) -> Overview:
+    """`error` comes from `error_rate`; `spent_usd` is all that the workspace has paid to real services."""
+    counts = snapshot.table["status"].value_counts().to_dict()
+    rows, usable = len(snapshot.table), counts.get(Status.KEPT, 0)
+    return Overview(
+        f"{usable:,} of {counted(rows, 'row')} {'is' if usable == 1 else 'are'} usable",
+        _warnings(snapshot, counts),
+        [
+            _usable(counts, rows),
+            _agreement(snapshot.manifest["summary"]["agreement"]),
+            _error(error),
+            _cost(snapshot, spent_usd),
+        ],
+        _steps(snapshot, counts, error),
+    )
+
+
+def _warnings(snapshot: Snapshot, counts: dict[str, int]) -> list[str]:
+    warnings = []
+    if mocks := [
+        labeler["voter"]["name"] for labeler in snapshot.manifest["labelers"] if labeler["simulated"]
+    ]:
+        warnings.append(
+            f"Simulated votes: {listed(mocks)} came from a mock or an emulator. "
+            "Nothing on this page describes a real service."
+        )
+    if pending := counts.get(Status.PENDING):
+        warnings.append(
+            f"Unfinished: {counted(pending, 'row')} pending, left out of the shares and the error."
+        )
+    return warnings
+
+
+def _usable(counts: dict[str, int], rows: int) -> Finding:
+    others = [
+        f"{count:,} {status.replace('_', ' ')}" for status, count in counts.items() if status != Status.KEPT
+    ]
+    sentence = f"Set aside: {listed(others)}." if others else "No row was set aside."
+    return Finding(
+        "Usable", percent(counts.get(Status.KEPT, 0) / max(rows, 1)), f"Fit to train on. {sentence}"
+    )
+
+
+def _agreement(agreement: dict[str, Any]) -> Finding:
+    if agreement["alpha"] is None:
+        return Finding("Agreement", MISSING, f"Krippendorff’s alpha is undefined: {agreement['reason']}.")
+    label, share = max(agreement["shares"].items(), key=lambda entry: entry[1])
+    sentence = (
+        f"Agreement is {agreement['band']} by Krippendorff’s alpha. Two votes on a review match "
+        f"{percent(agreement['raw'])} of the time, and {percent(share)} of all votes are {label}."
+    )
+    return Finding("Agreement", decimal(agreement["alpha"]), sentence)
+
+
+def _leading(error: dict[str, Any]) -> dict[str, Any]:
+    return dict(error["kept"] or error["all"])
+
+
+def _error(error: dict[str, Any] | None) -> Finding:
+    if error is None:
+        return Finding("Likely error", MISSING, describe_error(error))
+    name = "Measured error" if error["source"] == "sample" else "Likely error"
+    return Finding(name, percent(_leading(error)["rate"]), describe_error(error))
+
+
+def _cost(snapshot: Snapshot, spent_usd: float) -> Finding:
+    cost = snapshot.manifest["summary"]["cost_usd"]
+    if not any(labeler["remote"] for labeler in snapshot.manifest["labelers"]):
+        return Finding("Cost", "$0", "Every labeler ran on your own machines.")
+    prices = "Simulated votes are priced here, but cost nothing." if snapshot.simulated else "At list prices."
+    sentence = f"For the votes that this run had to buy. {prices} All runs so far paid {_dollars(spent_usd)}."
+    return Finding("Cost", _dollars(cost), sentence)
+
+
+def _dollars(usd: float) -> str:
+    return "<$0.01" if 0 < usd < 0.005 else f"${usd:,.2f}"
+
+
+def _steps(snapshot: Snapshot, counts: dict[str, int], error: dict[str, Any] | None) -> list[Step]:
+    usable = counts.get(Status.KEPT, 0)
+    with_text = len(snapshot.table) - counts.get(Status.NO_TEXT, 0) - counts.get(Status.PENDING, 0)
+    sheet = "sentivote review export sheet.xlsx"
+    steps = []
+    if Status.PENDING in counts:
+        steps.append(Step("Finish the pending rows.", "sentivote retry"))
+    if snapshot.simulated:
+        steps.append(Step("Label with real labelers before you rely on any of this.", "sentivote label FILE"))
+        return steps
+    if usable < _FEW_USABLE * with_text:
+        steps.append(
+            Step("Many rows were set aside: try a stronger panel.", "sentivote label FILE --labelers A,B,C")
+        )
+    if error is None or error["source"] != "sample":
+        steps.append(Step("Measure the error and mend the most doubtful labels, in an hour at most.", sheet))
+    elif _leading(error)["rate"] > _HIGH_ERROR:
+        steps.append(Step("The error is high: correct another round of doubtful rows.", sheet))
+    if with_text < _ENOUGH_TO_TRAIN and Status.PENDING not in counts:
+        steps.append(Step("Label more reviews: these are too few to train on.", "sentivote label FILE"))
+    elif usable and Status.PENDING not in counts:
+        steps.append(Step("Train a model of your own on the usable rows.", "sentivote train --out model"))
+    return steps
