@@ -35,7 +35,7 @@ def fuse(
         task = "to aim at an error" if settings.max_error else "to learn from"
         raise InputError(f"'{settings.consensus}' needs people's labels {task}. Pass them with --gold FILE.")
     gold_labels = None if gold is None else read_gold(gold, settings.encoding)
-    read = None if reviews is None else read_reviews(reviews, settings)
+    read = None if reviews is None else read_reviews(reviews, settings, text_optional=True)
     if out and read:
         check_output(out, [file["path"] for file in read.files])
     ids, ballots, classes = read_votes(votes, settings.encoding)
@@ -112,7 +112,7 @@ def _at(ballots: Ballots, positions: NDArray[np.intp]) -> Ballots:
 def _decide(
     evidence: Evidence, counted: Mask, settings: Settings, notes: list[str]
 ) -> tuple[Verdict, dict[str, Any]]:
-    voted = (evidence.labels >= 0).any(axis=1)
+    voted = np.asarray((evidence.labels >= 0).any(axis=1))
     sample = counted & voted if (counted & voted).any() else voted
     consensus = fit_consensus(evidence, sample, settings, counted)
     verdict = consensus.decide(evidence)
@@ -120,7 +120,7 @@ def _decide(
         blank = (evidence.texts == "") & ~voted
         verdict.status[blank], verdict.labels[blank] = Status.NO_TEXT.value, NO_LABEL
         verdict.probabilities[blank] = np.nan
-    elif isinstance(consensus, AdaptiveFusion):
+    if isinstance(consensus, AdaptiveFusion) and (evidence.texts is None or not evidence.texts.any()):
         notes.append("Adaptive fusion had no texts to adapt to. Pass them with --reviews FILE.")
     verdict = with_gold(verdict, evidence.gold)
     return verdict, summarise(evidence, verdict, sample) | {

@@ -107,6 +107,13 @@ def test_reviews_give_the_order_the_stars_and_the_other_columns():
     assert "not in the votes: 2" in notes
 
 
+def test_reviews_may_hold_only_stars(sentivote_cli):
+    votes_of(x="+-", y="+-").to_csv("votes.csv", index=False)
+    Path("stars.csv").write_text("id,stars\nx,1\ny,5\n")
+    sentivote_cli("fuse", "votes.csv", "--reviews", "stars.csv", "--consensus", "majority", "--out", "o.csv")
+    assert pd.read_csv("o.csv")["label"].tolist() == ["negative", "positive"]
+
+
 def test_a_repeated_review_counts_once_in_fitting_and_agreement():
     votes, gold = planted(["negative", "neutral", "positive"])
     reviews = gold[["id"]].assign(text="Review " + gold["id"])
