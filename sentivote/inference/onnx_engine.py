@@ -31,7 +31,7 @@ class OnnxEngine:
             return self.session.run(None, feed)[0]
 
         batches = token_batches([len(tokens.ids) for tokens in inputs], self.token_budget, padding=False)
-        with ThreadPoolExecutor(_cores()) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             return in_row_order(batches, list(pool.map(run_batch, batches)))
 
 
@@ -45,7 +45,10 @@ def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def _cores() -> int:
+def cores() -> int:
     """Those that this process may use; a Dask worker says so through OMP_NUM_THREADS."""
     wanted = os.environ.get("OMP_NUM_THREADS", "")
     return int(wanted) if wanted.isdigit() and int(wanted) else joblib.cpu_count()
+
+
+_cores = cores
