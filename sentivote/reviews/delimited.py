@@ -8,10 +8,13 @@ from contextlib import suppress
 from itertools import islice
 from typing import IO, Any
 
+import pandas as pd
+
 from sentivote.errors import InputError
-from sentivote.reviews import limits, names
-from sentivote.reviews.grids import HEAD_ROWS, Row
+from sentivote.reviews import limits
+from sentivote.reviews.grids import HEAD_ROWS, Row, count_names, find_header, grid_tables
 from sentivote.reviews.opening import lines_of
+from sentivote.reviews.tidy_csv import is_tidy, tidy_tables
 
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"
@@ -20,10 +23,18 @@ _QUOTING_ROWS = 2_000
 _EXCEL_HINT = re.compile(r"sep=.\s*", re.IGNORECASE)
 
 
-def delimited_rows(text: IO[str], wanted: Collection[str]) -> Iterator[Row]:
+def delimited_tables(text: IO[str], wanted: Collection[str], chunk_rows: int) -> Iterator[pd.DataFrame]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
-    separator = _separator(list(islice(lines_of(text), 5 * HEAD_ROWS)), names.KNOWN | set(wanted))
+    separator = _separator(list(islice(lines_of(text), 3 * HEAD_ROWS)), wanted)
     quoting = _quoting(text, separator)
+    head, start, header = find_header(_rows(text, separator, quoting), wanted)
+    is_plain = start == 1 and len(head) > 1 and not quoting and "".join(header).isprintable()
+    if is_plain and is_tidy(text, separator, len(header)):
+        return tidy_tables(text, separator, header, chunk_rows)
+    return grid_tables(_rows(text, separator, quoting), wanted, chunk_rows)
+
+
+def _rows(text: IO[str], separator: str, quoting: dict[str, Any]) -> Iterator[Row]:
     reader = _reader(text, separator, quoting)
     try:
         first = next(reader, [])
@@ -49,7 +60,7 @@ def _reader(text: IO[str], separator: str, quoting: dict[str, Any]) -> Any:
     return csv.reader(lines_of(text), delimiter=separator, skipinitialspace=True, strict=True, **quoting)
 
 
-def _separator(lines: list[str], known: Collection[str]) -> str:
+def _separator(lines: list[str], wanted: Collection[str]) -> str:
     """The separator that brings out most column names, or else splits the rows most evenly."""
 
     def merit(separator: str) -> tuple[int, float]:
@@ -61,8 +72,7 @@ def _separator(lines: list[str], known: Collection[str]) -> str:
         else:
             evenness = max((count for width, count in widths.items() if width > 1), default=0) / len(rows)
             headers = [row for row in rows[:HEAD_ROWS] if len(row) > 1 and widths[len(row)] >= len(rows) / 4]
-        named = (sum(names.plain(cell) in known for cell in row if len(cell) < 60) for row in headers)
-        return max(named, default=0), evenness
+        return max((count_names(row, wanted) for row in headers), default=0), evenness
 
     if not any(map(str.strip, lines)):
         return ","

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
-from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,8 @@ import pyarrow as pa
 from sentivote.errors import InputError
 from sentivote.reviews import limits, names
 
-HEAD_ROWS = 60
+HEAD_ROWS = 100
+_NAME_CHARACTERS = 60
 
 Row = list[str]
 _TOTALS = {"Total", "TOTAL", "Total:", "Totals", "Grand Total"}
@@ -26,53 +26,80 @@ def grid_tables(rows: Iterator[Row], wanted: Collection[str], chunk_rows: int) -
 
     `attrs["short_rows"]` has the `count` and the `first` of the rows so far that had too few cells.
     """
-    numbered = ((number, row) for number, row in enumerate(rows, 1) if _has_content(row))
-    head = list(islice(numbered, HEAD_ROWS))
-    if not head:
-        raise InputError("It is empty. Check that the export finished.")
-    start, header = _find_header([row for _, row in head], names.KNOWN | set(wanted))
-    limits.check_columns(len(header))
-    # `rows` goes on after the head; blank rows stand in for those dropped, so that numbers stay true.
-    number = head[start - 1][0] if start else 0
-    kept = dict(head)
-    body = chain((kept.get(earlier, []) for earlier in range(number + 1, head[-1][0] + 1)), rows)
+    head, start, header = find_header(rows, wanted)
+    number, body = start, chain(head[start:], rows)
     short_rows: list[int] = []
     while True:
         chunk = list(islice(body, chunk_rows))
-        table = _table(
-            chunk if _is_regular(chunk, header) else _mended(chunk, header, number, short_rows), header
-        )
-        table.attrs["short_rows"] = short_rows and {"count": len(short_rows), "first": short_rows[0]}
+        is_even = set(map(len, chunk)) <= {len(header)}
+        table = _table(chunk if is_even else _evened(chunk, len(header), number, short_rows), header)
+        table = without_filler(table, header)
+        if short_rows:
+            table.attrs["short_rows"] = {"count": len(short_rows), "first": short_rows[0]}
         yield table
         number += len(chunk)
         if len(chunk) < chunk_rows:
             return
 
 
-def _is_regular(chunk: list[Row], header: Row) -> bool:
-    """A quick proof that no row needs mending."""
-    if set(map(len, chunk)) != {len(header)}:
-        return False
-    first_cells = set(map(str.strip, map(itemgetter(0), chunk)))
-    return first_cells.isdisjoint({"", header[0].strip(), *_TOTALS})
+def find_header(rows: Iterator[Row], wanted: Collection[str]) -> tuple[list[Row], int, Row]:
+    """The rows taken from `rows`, where among them the data starts, and the header (blank if none)."""
+    head = list(islice(rows, HEAD_ROWS))
+    filled = {position: count for position, row in enumerate(head) if (count := _filled(row))}
+    if not filled:
+        raise InputError("It is empty. Check that the export finished.")
+    limits.check_columns(max(map(len, head)))
+    usual = Counter(reversed(filled.values())).most_common(1)[0][0]
+    full = [position for position, count in filled.items() if count > usual / 2]
+
+    def known_names(position: int) -> int:
+        # A title line may hold a name too ("Date:", "Reviews"), but then it is narrower than the header.
+        could_be_header = position == full[0] or filled[position] > filled[full[0]]
+        return could_be_header * count_names(head[position], wanted)
+
+    best = max(full, key=known_names)
+    if known_names(best) or _looks_like_names(head[best], head[best + 1 :]):
+        return head, best + 1, head[best]
+    return head, 0, [""] * max(map(len, head))
 
 
-def _mended(chunk: list[Row], header: Row, rows_before: int, short_rows: list[int]) -> list[Row]:
-    """The rows that hold data, each as wide as the header. The numbers of short ones join `short_rows`."""
-    mended, width = [], len(header)
+def count_names(row: Row, wanted: Collection[str]) -> int:
+    """How many different column names, known or wanted, the row holds."""
+    plain = {names.plain(cell) for cell in row if len(cell) < _NAME_CHARACTERS}
+    return sum(name in names.KNOWN or name in wanted for name in plain)
+
+
+def without_filler(table: pd.DataFrame, header: Row) -> pd.DataFrame:
+    """Drop blank rows, a spreadsheet's totals, and the header where exports were joined end to end."""
+
+    def is_filler(row: Row) -> bool:
+        if not _filled(row):
+            return len(row) > 1  # a lone "" is how a file of one column writes a review without text
+        is_total = row[0] in _TOTALS and not any(map(_WORD.search, row[1:]))
+        return row == header or (is_total and names.plain(header[0]) not in names.TEXT)
+
+    suspects = table[table.iloc[:, 0].str.strip().isin(["", header[0].strip(), *_TOTALS])]
+    rows = zip(suspects.index, suspects.to_numpy().tolist(), strict=True)
+    fillers = [position for position, row in rows if is_filler(row)]
+    return table.drop(fillers) if fillers else table
+
+
+def _evened(chunk: list[Row], width: int, rows_before: int, short_rows: list[int]) -> list[Row]:
+    """The rows that are not blank, each `width` cells wide. The numbers of short ones join `short_rows`."""
+    evened = []
     for number, row in enumerate(chunk, rows_before + 1):
-        # Exports that were joined end to end repeat the header.
-        if not _has_content(row) or row == header or _is_filler(row, header):
-            continue
         if _filled(row[width:]):
             raise InputError(
                 f"Row {number} has {len(row)} cells and the header has {width}: {names.quoted(row, 6)}. "
                 "Put quotes around a text that holds the separator, or export the file again."
             )
-        if len(row) < width:
-            short_rows.append(number)
-        mended.append(row[:width] + [""] * (width - len(row)))
-    return mended
+        if len(row) == width:
+            evened.append(row)
+        elif _filled(row):
+            evened.append(row[:width] + [""] * (width - len(row)))
+            if len(row) < width:
+                short_rows.append(number)
+    return evened
 
 
 def _table(rows: list[Row], header: Row) -> pd.DataFrame:
@@ -81,39 +108,8 @@ def _table(rows: list[Row], header: Row) -> pd.DataFrame:
     return pa.table(columns, names.distinct(header)).to_pandas()
 
 
-def _is_filler(row: Row, header: Row) -> bool:
-    """A line of spaces, or a spreadsheet's row of totals."""
-    if len(row) == 1:
-        return row == [""] and len(header) > 1
-    return (
-        row[0] in _TOTALS and names.plain(header[0]) not in names.TEXT and not any(map(_WORD.search, row[1:]))
-    )
-
-
-def _has_content(row: Row) -> bool:
-    # A lone "" is how a file of one column writes a review without text.
-    return row == [""] or any(map(str.strip, row))
-
-
 def _filled(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row)
-
-
-def _find_header(head: Sequence[Row], known: Collection[str]) -> tuple[int, Row]:
-    """Where the data starts, and the header: empty names if the file has none."""
-    usual = Counter(map(_filled, reversed(head))).most_common(1)[0][0]
-    full = [position for position, row in enumerate(head) if _filled(row) > usual / 2] or [0]
-
-    def known_names(position: int) -> int:
-        row = head[position]
-        found = {names.plain(cell) for cell in row if len(cell) < 60} & set(known)
-        # A title line may hold a name too ("Date:", "Reviews"), but then it is narrower than the header.
-        return len(found) if position == full[0] or _filled(row) > _filled(head[full[0]]) else 0
-
-    start = max(full, key=known_names)
-    if known_names(start) or _looks_like_names(head[start], head[start + 1 :]):
-        return start + 1, head[start]
-    return 0, [""] * max(map(len, head))
 
 
 def _looks_like_names(row: Row, below: Sequence[Row]) -> bool:

@@ -16,7 +16,7 @@ from python_calamine import CalamineError
 from sentivote.errors import InputError
 from sentivote.reviews import limits, names
 from sentivote.reviews.cells import as_text, cell_text, unguard_formulas, without_objects
-from sentivote.reviews.delimited import delimited_rows
+from sentivote.reviews.delimited import delimited_tables
 from sentivote.reviews.grids import grid_tables
 from sentivote.reviews.opening import JSON_SUFFIXES, SHEET_SUFFIXES, open_bytes, open_text
 from sentivote.reviews.records import json_tables
@@ -142,7 +142,7 @@ def _text_tables(
     if suffix in JSON_SUFFIXES or _JSON_START.match(start):
         yield from json_tables(text, wanted, chunk_rows)
         return
-    for table in grid_tables(delimited_rows(text, wanted), wanted, chunk_rows):
+    for table in delimited_tables(text, wanted, chunk_rows):
         for name in table:
             if table[name].str.startswith("'").any():
                 table[name] = unguard_formulas(table[name])

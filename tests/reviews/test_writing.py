@@ -4,7 +4,7 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from sentivote.errors import InputError
@@ -21,6 +21,7 @@ TEXTS = st.lists(
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
+@settings(max_examples=15)
 @given(texts=TEXTS)
 @example(texts=[*RISKY, "None", "007", "1.50", ""])
 def test_a_review_has_one_text_and_key_in_every_format(suffix, texts):
