@@ -1,0 +1,1 @@
+"""Students that join several models: `lasso-vote`, `sbert-wgan` and `multi-view`."""

@@ -1,0 +1,139 @@
+"""`multi-view`: three networks trained apart, then frozen and fused."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import tokenizers
+import torch
+from numpy.typing import NDArray
+from pydantic import Field
+from safetensors.torch import load_file, save_file
+from torch import nn
+
+from sentivote.inference import Checkpoint, Tokenizer, padded, token_batches
+from sentivote.inference.batches import in_row_order
+from sentivote.sentiment import Floats
+from sentivote.settings import Options
+from sentivote.trainers.base import History, Student
+from sentivote.trainers.ensembles.encoders import save_encoder
+from sentivote.trainers.ensembles.meta_learner import MetaLearner
+from sentivote.trainers.ensembles.soft_vote import SoftVote
+from sentivote.trainers.ensembles.views import GlobalView, LocalView, SequenceView
+from sentivote.trainers.examples import Examples
+from sentivote.trainers.loop import Lessons, Schedule, device, seeded, train_network
+from sentivote.trainers.tokens import TOKENIZER_FILE, learn_tokenizer, token_ids
+
+Features = NDArray[np.float32]
+
+_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_ENCODER_VIEWS = {"global": GlobalView, "sequence": SequenceView}
+_WEIGHTS_FILE = "weights.safetensors"
+LOCAL_SCHEDULE = Schedule(epochs=5, learning_rate=1e-3, batch_size=64)
+META_SCHEDULE = Schedule(epochs=4, learning_rate=1e-4, batch_size=128, mixed_precision=True)
+_TOKEN_BUDGET = 2048
+
+
+class MultiView(Student):
+    class Settings(Options):
+        global_encoder: str = _ENCODER
+        sequence_encoder: str = _ENCODER
+        epochs: int = Field(3, ge=1)  # these three are for the views with an encoder
+        learning_rate: float = Field(5e-5, gt=0, lt=1)
+        batch_size: int = Field(32, ge=1)
+        max_tokens: int = Field(128, ge=8, le=512)
+
+    def check_ready(self) -> None:
+        self._checkpoints()
+
+    def _checkpoints(self) -> dict[str, Checkpoint]:
+        return {name: Checkpoint.find(getattr(self.options, f"{name}_encoder")) for name in _ENCODER_VIEWS}
+
+    def _build(self, encoders: dict[str, Checkpoint], words: tokenizers.Tokenizer) -> None:
+        classes, limit = len(self.classes), self.options.max_tokens
+        self.encoders = encoders
+        self.tokenizers = {name: Tokenizer.of(encoder, limit) for name, encoder in encoders.items()}
+        self.tokenizers["local"] = Tokenizer(words, limit, uses_types=False)
+        with seeded(self.seed):
+            self.views = {
+                name: _ENCODER_VIEWS[name](encoder.load("AutoModel", dtype=torch.float32), classes)
+                for name, encoder in encoders.items()
+            } | {"local": LocalView(words.get_vocab_size(), classes)}
+            self.meta_learner = MetaLearner([view.width for view in self.views.values()], classes)
+
+    def fit(self, training: Examples, validation: Examples, checkpoints: Path | None) -> History:
+        """The history is the meta-learner's."""
+
+        def train(name: str, network: nn.Module, lessons: list[Lessons], schedule: Schedule) -> History:
+            file = checkpoints / f"{name}.safetensors" if checkpoints else None
+            return train_network(network, lessons[0], lessons[1], schedule, self.seed, file)
+
+        self._build(self._checkpoints(), learn_tokenizer(list(training.texts)))
+        chosen = self.options.model_dump(include={"epochs", "learning_rate", "batch_size"})
+        for name, view in self.views.items():
+            lessons = [
+                Lessons.of_tokens(part, token_ids(self.tokenizers[name], list(part.texts)), view.pad_id)
+                for part in (training, validation)
+            ]
+            train(
+                name,
+                view,
+                lessons,
+                LOCAL_SCHEDULE if name == "local" else Schedule(**chosen, mixed_precision=True),
+            )
+
+        # The views are frozen from here on, so each text passes through them once, not once an epoch.
+        learned, held_out = self._features(list(training.texts)), self._features(list(validation.texts))
+        lessons = [Lessons.of_features(training, *learned), Lessons.of_features(validation, *held_out)]
+        history = train("meta-learner", self.meta_learner, lessons, META_SCHEDULE)
+        # On its own training texts the view that overfits most looks best, so the vote is set on the others.
+        self.vote = SoftVote.fit(self._members(held_out), validation.labels)
+        return history
+
+    @torch.no_grad()
+    def _features(self, texts: Sequence[str]) -> list[Features]:
+        features = []
+        for name, view in self.views.items():
+            view.to(device()).eval()
+            ids = token_ids(self.tokenizers[name], texts)
+            batches = token_batches([len(row) for row in ids], _TOKEN_BUDGET)
+            outputs = []
+            for batch in batches:
+                inputs = padded([ids[row] for row in batch], view.pad_id)
+                outputs.append(
+                    view.features(*(torch.from_numpy(x).to(device()) for x in inputs)).cpu().numpy()
+                )
+            features.append(in_row_order(batches, outputs))
+        return features
+
+    @torch.no_grad()
+    def _members(self, features: list[Features]) -> list[Floats]:
+        inputs = [torch.from_numpy(rows).to(device()) for rows in features]
+        logits = [view.head(rows) for view, rows in zip(self.views.values(), inputs, strict=True)]
+        logits.append(self.meta_learner.to(device()).eval()(*inputs))
+        return [values.cpu().double().numpy() for values in logits]
+
+    def member_logits(self, texts: Sequence[str]) -> list[Floats]:
+        """Of the global, sequence and local views, and of the meta-learner."""
+        return self._members(self._features(texts))
+
+    def logits(self, texts: Sequence[str]) -> Floats:
+        return self.vote.log_probabilities(self.member_logits(texts))
+
+    @property
+    def _networks(self) -> nn.ModuleDict:
+        return nn.ModuleDict(self.views | {"meta": self.meta_learner})
+
+    def save(self, folder: Path) -> None:
+        for name, source in self.encoders.items():
+            save_encoder(self.views[name].encoder, source, folder / name)
+        self.tokenizers["local"].backend.save(str(folder / TOKENIZER_FILE), pretty=False)
+        weights = self._networks.cpu().state_dict()
+        save_file({name: x for name, x in weights.items() if ".encoder." not in name}, folder / _WEIGHTS_FILE)
+        self.vote.save(folder)
+
+    def load(self, folder: Path) -> None:
+        encoders = {name: Checkpoint.find(folder / name) for name in _ENCODER_VIEWS}
+        self._build(encoders, tokenizers.Tokenizer.from_file(str(folder / TOKENIZER_FILE)))
+        self._networks.load_state_dict(load_file(folder / _WEIGHTS_FILE), strict=False)
+        self.vote = SoftVote.load(folder)

@@ -1,0 +1,87 @@
+"""Three networks that read a text in different ways. Each gives features, and logits from those."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+_GRU_UNITS = 256
+_EMBEDDING_WIDTH, _CHANNELS, _KERNEL_SIZES = 256, 128, (3, 4, 5)
+
+
+class View(nn.Module):
+    pad_id = 0
+
+    def __init__(self, width: int, classes: int, dropout: float) -> None:
+        super().__init__()
+        self.width = width
+        self.head = nn.Sequential(nn.Dropout(dropout), nn.Linear(width, classes))
+
+    def features(self, ids: Tensor, mask: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        logits: Tensor = self.head(self.features(ids, mask))
+        return logits
+
+
+class EncoderView(View):
+    def __init__(self, encoder: Any, width: int, classes: int) -> None:
+        super().__init__(width, classes, dropout=0.3)
+        self.encoder, self.pad_id = encoder, encoder.config.pad_token_id or 0
+        # A multilingual table of words can be most of the weights, and a review touches few of its rows.
+        encoder.get_input_embeddings().requires_grad_(False)
+
+
+class GlobalView(EncoderView):
+    """The first token's vectors in an encoder's last three layers."""
+
+    def __init__(self, encoder: Any, classes: int) -> None:
+        layers = min(3, encoder.config.num_hidden_layers + 1)
+        super().__init__(encoder, layers * encoder.config.hidden_size, classes)
+
+    def features(self, ids: Tensor, mask: Tensor) -> Tensor:
+        layers = self.encoder(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        return torch.cat([layer[:, 0] for layer in layers[-3:]], dim=1)
+
+
+class SequenceView(EncoderView):
+    """The first and last states of a bidirectional GRU over an encoder's output."""
+
+    def __init__(self, encoder: Any, classes: int) -> None:
+        super().__init__(encoder, 4 * _GRU_UNITS, classes)
+        self.gru = nn.GRU(encoder.config.hidden_size, _GRU_UNITS, batch_first=True, bidirectional=True)
+
+    def features(self, ids: Tensor, mask: Tensor) -> Tensor:
+        tokens = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        lengths = mask.sum(dim=1)
+        # Packed, so that a text's states do not depend on how much padding its batch gave it.
+        packed = pack_padded_sequence(tokens.float(), lengths.cpu(), batch_first=True, enforce_sorted=False)
+        with torch.autocast(ids.device.type, enabled=False):
+            states, _ = pad_packed_sequence(self.gru(packed)[0], batch_first=True)
+        return torch.cat([states[:, 0], states[torch.arange(len(ids)), lengths - 1]], dim=1)
+
+
+class LocalView(View):
+    """Convolutions over three to five tokens, beside an attention-weighted mean of the tokens."""
+
+    def __init__(self, vocabulary_size: int, classes: int) -> None:
+        super().__init__(_CHANNELS * len(_KERNEL_SIZES) + _EMBEDDING_WIDTH, classes, dropout=0.5)
+        self.embedding = nn.Embedding(vocabulary_size, _EMBEDDING_WIDTH)
+        nn.init.normal_(self.embedding.weight, std=0.1)
+        # As matrix products: cuDNN and oneDNN would plan a convolution anew for each length of batch.
+        self.convolutions = nn.ModuleList(
+            nn.Linear(size * _EMBEDDING_WIDTH, _CHANNELS) for size in _KERNEL_SIZES
+        )
+        self.attention = nn.Linear(_EMBEDDING_WIDTH, 1)
+
+    def features(self, ids: Tensor, mask: Tensor) -> Tensor:
+        real = mask.unsqueeze(2)
+        tokens = self.embedding(ids) * real
+        pooled = []
+        for size, convolution in zip(_KERNEL_SIZES, self.convolutions, strict=True):
+            windows = nn.functional.pad(tokens, (0, 0, 0, size - 1)).unfold(1, size, 1).flatten(2)
+            pooled.append((convolution(windows).relu() * real).amax(dim=1))
+        shares = self.attention(tokens).masked_fill(real == 0, -torch.inf).softmax(dim=1)
+        return torch.cat([*pooled, (shares * tokens).sum(dim=1)], dim=1)
