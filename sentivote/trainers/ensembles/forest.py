@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from sentivote.inference.onnx_engine import _cores, open_session
+from sentivote.inference.onnx_engine import cores, open_session
 from sentivote.sentiment import Floats
 
 _ROWS_AT_ONCE = 256  # they are made dense
@@ -36,7 +36,7 @@ class Forest:
         def shares(start: int) -> Floats:
             return self.session.run(None, {"present": present[start : start + _ROWS_AT_ONCE].toarray()})[0]
 
-        with ThreadPoolExecutor(_cores()) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             parts = list(pool.map(shares, range(0, present.shape[0], _ROWS_AT_ONCE)))
         return np.log(np.concatenate(parts, dtype=np.float64) + _SMOOTHING)
 
