@@ -13,7 +13,7 @@ from typing import Any, Self
 from sentivote.errors import InputError
 
 _CONFIG, _CARD = "config.json", "README.md"
-_WEIGHTS = ("model.safetensors", "pytorch_model.bin")
+_WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
 _TOKENIZER_FILES = ["*token*.json", "vocab.*", "merges.txt", "*.model", "*.codes"]
 
 
@@ -43,7 +43,7 @@ class Checkpoint:
         """Changes when the model does, and not when its folder is moved."""
         if self.commit is not None:
             return f"{self.name}@{self.commit}"
-        patterns = [_CONFIG, "*.safetensors", "pytorch_model*.bin", *_TOKENIZER_FILES]
+        patterns = [_CONFIG, *_WEIGHT_FILES, *_TOKENIZER_FILES]
         files = sorted({file for pattern in patterns for file in self.folder.glob(pattern)})
         digests = [_digest(file, file.stat().st_mtime_ns, file.stat().st_size) for file in files]
         return hashlib.sha256(b"".join(digests)).hexdigest()[:32]
@@ -79,17 +79,13 @@ class Checkpoint:
 
     def download(self) -> Path:
         """The folder, with the tokenizer and weights in it."""
-        # The weights come last, so that where they are the rest is too.
-        if self.commit is not None and not any((self.folder / name).exists() for name in _WEIGHTS):
-            from huggingface_hub import snapshot_download
-
-            with _reaching_hub(self.name):
-                for wanted in (_TOKENIZER_FILES, ["model*.safetensors*"], ["pytorch_model*.bin*"]):
-                    snapshot_download(
-                        self.name, revision=self.commit, allow_patterns=wanted, ignore_patterns="*/*"
-                    )
-                    if wanted is not _TOKENIZER_FILES and any(self.folder.glob(wanted[0])):
-                        break
+        if self.commit is not None:
+            has_tokenizer = any(any(self.folder.glob(pattern)) for pattern in _TOKENIZER_FILES)
+            if not (has_tokenizer and self._has_weights()):
+                self._fetch([*_TOKENIZER_FILES, "*.index.json"])
+            for weights in _WEIGHT_FILES:  # the second only for a model that lacks the first
+                if not self._has_weights():
+                    self._fetch([weights])
         return self.folder
 
     def load(self, auto_class: str, **settings: Any) -> Any:
@@ -106,6 +102,20 @@ class Checkpoint:
             if "trust_remote_code" in str(error):
                 raise self._unusable("it needs code of its own, which sentivote never runs") from error
             raise self._unusable(_first_line(error)) from error
+
+    def _has_weights(self) -> bool:
+        for pattern in _WEIGHT_FILES:
+            files = list(self.folder.glob(pattern))
+            shards = re.search(r"-of-(\d+)", files[0].name) if files else None
+            if len(files) >= (int(shards[1]) if shards else 1):
+                return True
+        return False
+
+    def _fetch(self, patterns: list[str]) -> None:
+        from huggingface_hub import snapshot_download
+
+        with _reaching_hub(self.name):
+            snapshot_download(self.name, revision=self.commit, allow_patterns=patterns, ignore_patterns="*/*")
 
     def _config(self) -> dict[str, Any]:
         try:

@@ -48,7 +48,7 @@ class EncoderWriter:
 
     def _embedded(self) -> str:
         graph, tables = self.graph, self.model.base_model.embeddings
-        words = array(tables.word_embeddings.weight).astype(self.dense.table_type)
+        words: Any = array(tables.word_embeddings.weight).astype(self.dense.table_type)
         total = graph("Cast", graph("Gather", words, self.ids), to=TensorProto.FLOAT)
         if getattr(tables, "token_type_embeddings", None) is not None:
             total = graph(

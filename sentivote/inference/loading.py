@@ -62,8 +62,10 @@ def _load(checkpoint: Checkpoint, identity: str, task: Task, full_precision: boo
 def _converted(checkpoint: Checkpoint, identity: str, task: Task, full_precision: bool) -> Loaded:
     key = hashlib.sha256(repr((VERSION, identity, task, full_precision, weight_limit())).encode())
     folder = cache_folder() / key.hexdigest()[:24]
+    with suppress(Exception):  # not there yet, or damaged; the libraries' errors share no narrower class
+        return _open(folder, checkpoint, task)
     with FileLock(folder.with_suffix(".lock")):
-        with suppress(Exception):  # not there yet, or damaged; the libraries' errors share no narrower class
+        with suppress(Exception):  # another process may have made it while this one waited
             return _open(folder, checkpoint, task)
         _convert(folder, checkpoint, task, full_precision)
         return _open(folder, checkpoint, task)

@@ -47,7 +47,9 @@ class Model:
             row_of = {key: row for row, key in enumerate(distinct)}
             parts.append(loaded.engine.run(list(distinct.values()))[[row_of[key] for key in keys]])
             cuts += [tokens.cut for tokens in inputs]
-        return self.task.read(np.concatenate(parts)), np.reshape(cuts, (len(texts), -1)).any(axis=1)
+        return self.task.read(np.concatenate(parts)), np.asarray(
+            np.reshape(cuts, (len(texts), -1)).any(axis=1)
+        )
 
 
 class Classifier(Model):

@@ -49,6 +49,3 @@ def cores() -> int:
     """Those that this process may use; a Dask worker says so through OMP_NUM_THREADS."""
     wanted = os.environ.get("OMP_NUM_THREADS", "")
     return int(wanted) if wanted.isdigit() and int(wanted) else joblib.cpu_count()
-
-
-_cores = cores

@@ -5,14 +5,14 @@ import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from importlib.metadata import version
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
-from pydantic import Field, model_validator
 
 from sentivote.labelers.base import Labeler
 from sentivote.labelers.emoji import split_emoji
-from sentivote.sentiment import NEGATIVE, NEUTRAL, POSITIVE, Codes, Floats
+from sentivote.labelers.thresholds import Thresholds
+from sentivote.sentiment import Codes, Floats
 from sentivote.settings import Options
 from sentivote.text import clean, start_and_end
 from sentivote.votes import Abstention, Answer, Vote, Voter
@@ -23,19 +23,6 @@ _NO_KNOWN_WORD = Abstention("no known word")
 _MISSING_SPACE = re.compile(r"[.,!?;…](?=[A-Za-z]{2})")
 # Three unknown words, past which no "not" or "very" reaches.
 _OUT_OF_REACH = "xxx xxx xxx"
-
-
-class Thresholds(Options):
-    """A polarity of `positive` or more is positive, one of `negative` or less negative, any other neutral."""
-
-    positive: float = Field(0.1, ge=-1, le=1)
-    negative: float = Field(-0.1, ge=-1, le=1)
-
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
-        if self.negative >= self.positive:
-            raise ValueError("the negative threshold must be below the positive one")
-        return self
 
 
 class Lexicon(Labeler):
@@ -63,19 +50,14 @@ class Lexicon(Labeler):
     def ask(self, texts: Sequence[str], languages: Sequence[str]) -> list[Answer]:
         cleaned = [clean(text) for text in texts]
         polarities = [self.polarity(_prepared(text)) for text in cleaned]
-        labels = self._labels(np.array(polarities, float)).tolist()
+        labels = self.options.labels(np.array(polarities, float)).tolist()
         return [
             _NO_KNOWN_WORD if polarity is None else Vote(label, (polarity,), len(text) > MAX_CHARACTERS)
             for text, polarity, label in zip(cleaned, polarities, labels, strict=True)
         ]
 
     def relabel(self, labels: Codes, scores: Floats) -> Codes:
-        return np.where(labels >= 0, self._labels(scores[:, 0]), labels)
-
-    def _labels(self, polarities: Floats) -> Codes:
-        polarities = polarities.round(6)  # so that a score on a threshold stays there, however it was stored
-        sides = [polarities >= self.options.positive, polarities <= self.options.negative]
-        return np.select(sides, [POSITIVE, NEGATIVE], NEUTRAL).astype(np.int8)
+        return self.options.relabel(labels, scores)
 
 
 def squashed(total: float) -> float:

@@ -11,7 +11,8 @@ from types import SimpleNamespace
 from pydantic import Field
 from vaderSentiment import vaderSentiment as rules
 
-from sentivote.labelers.lexicon import Lexicon, Thresholds, squashed
+from sentivote.labelers.lexicon import Lexicon, squashed
+from sentivote.labelers.thresholds import Thresholds
 
 _SEEN_BEFORE, _SEEN_AFTER = 3, 2
 _WORDS_IN_RULES = frozenset(
