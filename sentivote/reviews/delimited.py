@@ -37,7 +37,7 @@ def delimited_tables(text: IO[str], wanted: Collection[str], chunk_rows: int) ->
 def _rows(text: IO[str], separator: str, quoting: dict[str, Any]) -> Iterator[Row]:
     reader = _reader(text, separator, quoting)
     try:
-        first = next(reader, [])
+        first: Row = next(reader, [])
         yield [] if _EXCEL_HINT.fullmatch(separator.join(first)) else first
         yield from reader
     except csv.Error as error:

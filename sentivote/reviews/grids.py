@@ -42,6 +42,12 @@ def grid_tables(rows: Iterator[Row], wanted: Collection[str], chunk_rows: int) -
             return
 
 
+def in_chunks(table: pd.DataFrame, chunk_rows: int) -> Iterator[pd.DataFrame]:
+    """At least one chunk, so that an empty table still shows its columns."""
+    for start in range(0, max(len(table), 1), chunk_rows):
+        yield table.iloc[start : start + chunk_rows]
+
+
 def find_header(rows: Iterator[Row], wanted: Collection[str]) -> tuple[list[Row], int, Row]:
     """The rows taken from `rows`, where among them the data starts, and the header (blank if none)."""
     head = list(islice(rows, HEAD_ROWS))
@@ -113,5 +119,10 @@ def _filled(row: Row) -> int:
 
 
 def _looks_like_names(row: Row, below: Sequence[Row]) -> bool:
-    recurs = any(cell and cell == other for later in below for cell, other in zip(row, later, strict=False))
-    return len(row) > 1 and not recurs and all(_NAME_LIKE.fullmatch(cell.strip()) for cell in row)
+    """Whether a row with no known name is a header. In doubt it is a review, so that none is lost."""
+    pairs = [pair for later in below for pair in zip(row, later, strict=False)]
+    recurs = any(name and name == cell for name, cell in pairs)
+    heads_numbers = any(cell.isdigit() for _, cell in pairs)
+    single_words = not any(" " in name.strip() for name in row)
+    name_like = all(_NAME_LIKE.fullmatch(name.strip()) for name in row)
+    return len(row) > 1 and name_like and not recurs and (heads_numbers or single_words)

@@ -44,7 +44,7 @@ def find_layout(table: pd.DataFrame, settings: Settings, text_optional: bool = F
         )
     rest = sample.drop(columns=list(text))
     if settings.id is None:
-        id_column = _id(rest, sample[text[-1]].nunique() if text else 0)
+        id_column = _id(rest, sample[text[-1]].nunique() if text else 0, all(map(_UNNAMED.fullmatch, sample)))
     else:
         id_column = None if settings.id.lower() == NONE else _given(sample, settings.id, "--id")
     if settings.rating is None:
@@ -88,11 +88,11 @@ def _text(sample: pd.DataFrame) -> tuple[str, ...]:
         return (max(named, key=lambda name: _volume(sample[name])),)
     # `text_2` is a second column called `text`.
     named += [name for name in columns if name.rpartition("_")[0] in named and name[-1].isdigit()]
-    prose = [name for name in columns if _is_prose(sample[name])]
+    prose = [name for name in columns if _is_prose(sample[name]) and not _is_rating(sample[name])]
     bodies = [name for name in prose if _TITLE_WORDS.isdisjoint(names.words(name))]
     likely = named or [name for name in bodies if _TEXT_WORDS & set(names.words(name))] or bodies or prose
     if not likely and sample.shape[1] == 1:
-        likely = list(sample)
+        likely = [name for name in sample if names.plain(name) not in names.KNOWN - names.TEXT]
     most = max((_volume(sample[name]) for name in likely), default=0)
     likely = [name for name in likely if _volume(sample[name]) >= most / 4]
     if len(likely) > 1:
@@ -112,8 +112,8 @@ def _rating(sample: pd.DataFrame) -> str | None:
     columns = [name for name in sample if names.about_the_review(name) and _is_rating(sample[name])]
     likely = (
         names.best_named(columns, names.RATING_TIERS[:1])
-        # A column that says "rating" is the rating even while it is empty or unreadable.
-        or names.best_named(sample, [{"rating"}])
+        # A column that says "rating" or "stars" is the rating even while it is empty or unreadable.
+        or names.best_named(sample, names.RATING_TIERS[:1])[:1]
         or names.best_named(columns, names.RATING_TIERS)
         or [name for name in columns if {"rating", "stars"} & set(names.words(name))]
         or [name for name in columns if _rating_by_content(name, sample[name])]
@@ -133,14 +133,16 @@ def _rating_by_content(name: str, column: pd.Series) -> bool:
     return bool(_UNNAMED.fullmatch(name)) and not (parse_ratings(column)[0] > 5).any()
 
 
-def _id(sample: pd.DataFrame, distinct_texts: int) -> str | None:
+def _id(sample: pd.DataFrame, distinct_texts: int, is_headerless: bool) -> str | None:
     for tier in names.ID_TIERS:
         for name in names.best_named(sample, [tier]):
             # An id that many different texts share is a product's or a customer's.
             if sample[name].ne("").any() and sample[name].nunique() >= distinct_texts / 2:
                 return name
-    first = next(iter(sample), "")
-    if first == "column_1" and sample.shape[1] > 1 and _UNNAMED.fullmatch(sample.columns[1]):
-        is_code = sample[first].is_unique and sample[first].str.fullmatch(r"[\w-]*\d[\w-]*").all()
-        return first if is_code else None
-    return None
+    if not (is_headerless and "column_1" in sample):
+        return None
+    # Distinct codes in the first column, unless they could be a handful of ratings.
+    first = sample["column_1"]
+    is_code = first.is_unique and first.str.fullmatch(r"[\w-]*\d[\w-]*").all()
+    is_rating = first.str.fullmatch("[1-5]").all() and not first.is_monotonic_increasing
+    return "column_1" if is_code and not is_rating else None

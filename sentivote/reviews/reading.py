@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
@@ -96,13 +97,13 @@ def iter_reviews(source: Source, settings: Settings, chunk_rows: int = CHUNK_ROW
 
 
 def _no_rows(name: str) -> InputError:
-    return InputError(f"{name} holds no reviews. Check that the export finished.")
+    return InputError(f"{name} holds no reviews (rows under a header, or JSON objects). Check the export.")
 
 
 def _expanded(sources: Source | Sequence[Source], settings: Settings) -> list[Source]:
     expanded: list[Source] = []
     for source in sources if isinstance(sources, list | tuple) else [sources]:
-        if isinstance(source, str | Path) and Path(source).expanduser().is_dir():
+        if isinstance(source, str | Path) and _is_folder(Path(source).expanduser()):
             files = review_files(Path(source).expanduser(), settings)
             if not files:
                 raise InputError(f"The folder {source} holds no review files (CSV, JSON, Parquet, Excel...).")
@@ -112,6 +113,13 @@ def _expanded(sources: Source | Sequence[Source], settings: Settings) -> list[So
     if not expanded:
         raise InputError("No reviews were given. Name a file or a folder.")
     return expanded
+
+
+def _is_folder(path: Path) -> bool:
+    # A path that the system refuses gets its message when it is read as a file.
+    with suppress(OSError):
+        return path.is_dir()
+    return False
 
 
 def _wanted(settings: Settings) -> frozenset[str]:

@@ -10,6 +10,7 @@ import pandas as pd
 from sentivote.errors import InputError
 from sentivote.reviews import limits, names
 from sentivote.reviews.cells import cell_text
+from sentivote.reviews.grids import in_chunks
 from sentivote.reviews.opening import lines_of
 
 Record = dict[str, Any]
@@ -21,9 +22,7 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=lambda number: number.rem
 def json_tables(text: IO[str], wanted: Collection[str], chunk_rows: int) -> Iterator[pd.DataFrame]:
     """Tables of records. A record is told from what surrounds it by a key whose plain name is `wanted`."""
     if not _is_json_lines(text):
-        table = _table(_as_rows(_document(text)), wanted)
-        for start in range(0, max(len(table), 1), chunk_rows):
-            yield table.iloc[start : start + chunk_rows]
+        yield from in_chunks(_table(_as_rows(_document(text)), wanted), chunk_rows)
         return
     values = (_parse(line, number) for number, line in enumerate(lines_of(text), 1) if line.strip())
     while chunk := list(islice(values, chunk_rows)):

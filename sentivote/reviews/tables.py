@@ -7,7 +7,7 @@ from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from gzip import BadGzipFile
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -17,12 +17,12 @@ from sentivote.errors import InputError
 from sentivote.reviews import limits, names
 from sentivote.reviews.cells import as_text, cell_text, unguard_formulas, without_objects
 from sentivote.reviews.delimited import delimited_tables
-from sentivote.reviews.grids import grid_tables
+from sentivote.reviews.grids import grid_tables, in_chunks
 from sentivote.reviews.opening import JSON_SUFFIXES, SHEET_SUFFIXES, open_bytes, open_text
 from sentivote.reviews.records import json_tables
 from sentivote.reviews.sheets import open_workbook, sheet_rows
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 
 CHUNK_ROWS = 20_000
 _DAMAGE = (zipfile.BadZipFile, BadGzipFile, zlib.error, EOFError, CalamineError, pa.ArrowException)
@@ -30,7 +30,7 @@ _JSON_START = re.compile(r'\ufeff?\s*(\[\s*)?\{\s*"')
 
 
 def source_name(source: Source) -> str:
-    return "DataFrame" if isinstance(source, pd.DataFrame) else str(source)
+    return str(source) if isinstance(source, str | Path) else type(source).__name__
 
 
 @contextmanager
@@ -71,9 +71,7 @@ def iter_tables(
     A table from a text file has its `attrs["encoding"]`.
     """
     if isinstance(source, pd.DataFrame):
-        table = _with_plain_columns(source)
-        for start in range(0, max(len(table), 1), chunk_rows):
-            yield table.iloc[start : start + chunk_rows]
+        yield from in_chunks(_with_plain_columns(source), chunk_rows)
         return
     if not isinstance(source, str | Path):
         raise InputError("Pass the path of a file, or a pandas DataFrame.")

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from sentivote.reviews import limits, names
-from sentivote.reviews.grids import Row, without_filler
+from sentivote.reviews.grids import Row, in_chunks, without_filler
 
 _BLOCK_CHARACTERS = 1 << 21
 _WIDTHS = range(2, 64)  # the pattern of a wider row is slow to match
@@ -39,8 +39,7 @@ def tidy_tables(text: IO[str], separator: str, header: Row, chunk_rows: int) -> 
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(columns, pa.large_string())),
         )
-        for start in range(0, max(len(table), 1), chunk_rows):
-            yield without_filler(table.slice(start, chunk_rows).to_pandas(), header)
+        yield from in_chunks(without_filler(table.to_pandas(), header), chunk_rows)
 
 
 def _blocks(text: IO[str]) -> Iterator[bytes]:

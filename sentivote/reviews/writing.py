@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from sentivote.errors import InputError
 from sentivote.files import published
 from sentivote.reviews.cells import as_text, guard_formulas, without_objects
+from sentivote.reviews.grids import in_chunks
 
 Write = Callable[[pd.DataFrame], None]
 
@@ -44,8 +45,8 @@ def check_writable(path: str | Path, inputs: Iterable[object] = ()) -> None:
 def write_table(frame: pd.DataFrame, path: str | Path) -> None:
     frame = without_objects(frame)
     with table_writer(path) as write:
-        for start in range(0, max(len(frame), 1), _CHUNK_ROWS):
-            write(frame.iloc[start : start + _CHUNK_ROWS])
+        for chunk in in_chunks(frame, _CHUNK_ROWS):
+            write(chunk)
 
 
 @contextmanager
@@ -65,6 +66,8 @@ def _open_text(path: Path) -> IO[str]:
 
 @contextmanager
 def _delimited(path: Path, separator: str) -> Iterator[Write]:
+    header = True
+
     def write(chunk: pd.DataFrame) -> None:
         nonlocal header
         if header:
@@ -72,7 +75,6 @@ def _delimited(path: Path, separator: str) -> Iterator[Write]:
             header = False
         file.write(_csv_lines(chunk, separator))
 
-    header = True
     with _open_text(path) as file:
         yield write
 
@@ -98,8 +100,16 @@ def _json_lines(chunk: pd.DataFrame) -> str:
     if chunk.empty:
         return ""
     return str(
-        chunk.to_json(orient="records", lines=True, force_ascii=False, date_format="iso", double_precision=15)
+        _numbers_and_text(chunk).to_json(orient="records", lines=True, force_ascii=False, double_precision=15)
     )
+
+
+def _numbers_and_text(chunk: pd.DataFrame) -> pd.DataFrame:
+    """Dates, periods and the like as text, spelt as in a CSV file."""
+    chunk = chunk.copy(deep=False)
+    for name in [name for name, dtype in chunk.dtypes.items() if dtype.kind not in "iufb"]:
+        chunk[name] = as_text(chunk[name]).where(chunk[name].notna())
+    return chunk
 
 
 @contextmanager
@@ -153,13 +163,7 @@ def _xlsx(path: Path) -> Iterator[Write]:
             _write_row(sheet, 0, chunk.columns)
         if written + len(chunk) > _SHEET_ROWS:
             raise InputError(f"An Excel sheet holds {_SHEET_ROWS:,} rows. Write .csv or .parquet instead.")
-        columns = (
-            column.astype(object).where(column.notna(), "")
-            if pd.api.types.is_numeric_dtype(column)
-            else as_text(column)
-            for _, column in chunk.items()
-        )
-        for row in zip(*(column.tolist() for column in columns), strict=True):
+        for row in _numbers_and_text(chunk).to_numpy(object, na_value="").tolist():
             written += 1
             _write_row(sheet, written, row)
 

@@ -102,3 +102,21 @@ def test_a_dataframe_is_left_alone_and_its_other_columns_keep_their_types():
     assert rows(reviews) == [("1", "Good", 0), ("2", "", 0)]
     assert reviews.others.to_dict("list") == {"price": [1.5, 2.0], reviews.original("label"): ["a", "b"]}
     assert frame.equals(before)
+
+
+@pytest.mark.parametrize(
+    ("content", "layout"),
+    [
+        ("Great lamp,positive\nBad lamp,negative\n", Layout(("column_1",), None, None)),
+        ("5,Great lamp\n1,Bad lamp\n", Layout(("column_2",), "column_1", None, "1-5")),
+    ],
+)
+def test_a_file_with_no_header_loses_no_review(content, layout):
+    reviews = read(content)
+    assert (reviews.layout, reviews.table["text"].tolist()) == (layout, ["Great lamp", "Bad lamp"])
+
+
+@pytest.mark.parametrize("content", ["overall,summary\n5,Five Stars\n1,One Star\n", "id\n1\n2\n"])
+def test_titles_that_spell_the_stars_and_ids_are_never_the_text(content):
+    with pytest.raises(InputError, match="No column looks like review text"):
+        read(content)

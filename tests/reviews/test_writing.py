@@ -80,3 +80,12 @@ def test_bad_outputs(name, cause):
     Path("d.csv").mkdir()
     with pytest.raises(InputError, match=cause):
         check_output(name, [pd.DataFrame(), None, "in.csv"])
+
+
+@pytest.mark.parametrize("suffix", ["csv", "json", "xlsx"])
+def test_dates_and_periods_are_written_as_text(suffix):
+    frame = pd.DataFrame(
+        {"day": pd.to_datetime(["2026-05-01"]), "month": [pd.Period("2026-05")], "new": True}
+    )
+    write_table(frame, f"a.{suffix}")
+    assert read_table(f"a.{suffix}").to_numpy().tolist() == [["2026-05-01", "2026-05", "True"]]
