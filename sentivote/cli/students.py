@@ -56,8 +56,8 @@ def _score(arguments: argparse.Namespace) -> None:
     if others := summary["other_languages"]:
         commonest = counts(dict(list(others.items())[:5]))
         print(
-            f"sentivote: warning: the model was taught in {', '.join(summary['languages'])}, and may be wrong "
-            f"about the {sum(others.values()):,} rows that seem to be in other languages ({commonest}).",
+            f"sentivote: warning: the model was taught in {', '.join(summary['languages'])}, and may be "
+            f"wrong about the {sum(others.values()):,} rows that seem to be in other languages ({commonest}).",
             file=sys.stderr,
         )
 

@@ -71,17 +71,24 @@ def train_flow(source: str | None, out: str, settings: dict[str, Any], folds: in
     return _train(Training.checked(source, Path(out), folds, checked(Settings, settings, "the flow")))
 
 
+class _Batch:
+    """Texts and their model. Neither Prefect nor Dask looks inside a plain object."""
+
+    def __init__(self, parcel: Parcel, texts: Any) -> None:
+        self.parcel, self.texts = parcel, texts
+
+
 @task(name="score", cache_policy=NO_CACHE, persist_result=False)
-def _score_batch(parcel: Any, texts: Any) -> Floats | None:
-    model = parcel.opened()
-    return None if model is None else model.predict_proba(texts)
+def _score_batch(batch: _Batch) -> Floats | None:
+    model = batch.parcel.opened()
+    return None if model is None else model.predict_proba(batch.texts)
 
 
 def _predict(runner: Any, parcel: Parcel, workers: int, texts: Sequence[str]) -> Floats:
     """A batch for each worker. The model's files travel only once a worker turns out to lack them."""
 
     def submit(sent: Parcel, batch: slice) -> Any:
-        return runner.submit(_score_batch, {"parcel": quote(sent), "texts": quote(distinct[batch])})
+        return runner.submit(_score_batch, {"batch": _Batch(sent, distinct[batch])})
 
     text_of_row, distinct = pd.factorize(np.array(texts, object))
     batches = [slice(worker, None, workers) for worker in range(min(workers, len(distinct)))]

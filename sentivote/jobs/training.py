@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,11 +14,12 @@ from filelock import FileLock, Timeout
 
 from sentivote import __version__
 from sentivote.errors import InputError
-from sentivote.files import published, remove
+from sentivote.files import MANIFEST, published, remove
 from sentivote.jobs.option_names import check_option_names
 from sentivote.jobs.training_set import TrainingSet, read_training_set
 from sentivote.reports.metrics import classification_metrics
 from sentivote.reviews import Source
+from sentivote.reviews.writing import check_writable
 from sentivote.sentiment import Floats
 from sentivote.settings import Settings
 from sentivote.store.ledger import now
@@ -34,7 +34,7 @@ Metrics = dict[str, Any]
 
 @dataclass(frozen=True)
 class Training:
-    """A request that has passed its checks. Call `fold` for each fold and then `finish`, within `resumable`."""
+    """A request that has passed its checks. Within `resumable`, call each `fold` and then `finish`."""
 
     taught: TrainingSet
     out: Path
@@ -119,13 +119,11 @@ def check_new_folder(folder: Path) -> None:
         raise InputError(
             f"{folder} already exists, and is never replaced. Choose another --out, or remove it."
         )
-    parent = next(parent for parent in folder.resolve().parents if parent.exists())
-    if not (parent.is_dir() and os.access(parent, os.W_OK)):
-        raise InputError(f"{folder} cannot be made: {parent} is not a folder that you may write in.")
+    check_writable(folder / MANIFEST)
 
 
 def class_table(summary: dict[str, Any]) -> pd.DataFrame:
-    """Precision, recall and F1 of each label: over the folds with their spread, or on the validation texts."""
+    """Each label's precision, recall and F1: over the folds with their spread, or on the validation texts."""
     if folds := summary["folds"]:
         rows = {
             label: {

@@ -94,7 +94,7 @@ def _training_set(
     if len(counts) < 2:
         found = f"only {next(iter(counts))} ones" if counts else "none"
         raise InputError(
-            f"A student needs kept reviews of at least two labels, and {name} has {found}. Label more reviews."
+            f"A student needs kept reviews of two labels or more, and {name} has {found}. Label more reviews."
         )
     examples = Examples.of(kept["text"], kept["label"].to_numpy(), kept[PROBABILITY_COLUMNS].to_numpy(float))
     if len(set(examples.labels)) < len(counts):

@@ -30,7 +30,7 @@ class BertNetwork(nn.Module):
             ignore_mismatched_sizes=True,
             dtype=torch.float32,
         )
-        # Most of a multilingual encoder is its word table. Frozen, it costs nothing and other languages keep their place.
+        # The word table is most of a multilingual encoder. Frozen, it costs nothing and no language drifts.
         self.model.get_input_embeddings().requires_grad_(False)
         self.pad_id = self.model.config.pad_token_id or 0
 

@@ -27,7 +27,7 @@ def model_card(manifest: dict[str, Any]) -> str:
         "Languages": ", ".join(languages) or "unknown: the texts were too short to tell",
         "Distinct texts": f"{manifest['texts']:,}",
         "Settings": ", ".join(f"{name} `{value}`" for name, value in manifest["options"].items()),
-        "Trained": f"{manifest['created']}, with sentivote {manifest['sentivote']} and seed {manifest['seed']}",
+        "Trained": f"{manifest['created']}, sentivote {manifest['sentivote']}, seed {manifest['seed']}",
     }
     lines = [
         *("---", "pipeline_tag: text-classification", f"language: {languages}", "---", ""),
@@ -38,7 +38,7 @@ def model_card(manifest: dict[str, Any]) -> str:
         *_results(manifest),
         "\n## Use\n",
         "    sentivote score THIS_FOLDER reviews.csv --out scores.csv\n",
-        "It can repeat its teachers' mistakes, and may do worse in other languages and on other kinds of text.",
+        "It can repeat its teachers' mistakes, and may do worse in other languages or kinds of text.",
         "The folder holds words of the training reviews and a hash of each, and no review.\n",
     ]
     return "\n".join(lines)
@@ -46,7 +46,7 @@ def model_card(manifest: dict[str, Any]) -> str:
 
 def _warning(simulated: list[str]) -> Iterator[str]:
     if simulated:
-        yield f"**Taught by mocks or emulators ({', '.join(simulated)}), whose votes come from no real service.**\n"
+        yield f"**Taught by mocks or emulators, which are no real service: {', '.join(simulated)}.**\n"
 
 
 def _results(manifest: dict[str, Any]) -> Iterator[str]:

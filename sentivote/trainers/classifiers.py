@@ -62,7 +62,7 @@ class BoostedTrees:
         return cls(booster[: booster.best_iteration + 1])
 
     def logits(self, matrix: Any) -> Floats:
-        margins = self.booster.inplace_predict(matrix, predict_type="margin").astype(np.float64)
+        margins = self.booster.predict(xgboost().DMatrix(matrix), output_margin=True).astype(np.float64)
         return np.asarray(margins if margins.ndim == 2 else np.outer(margins, [-0.5, 0.5]))
 
     def save(self, file: Path) -> None:

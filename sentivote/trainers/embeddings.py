@@ -11,7 +11,7 @@ from sentivote.trainers.tokens import with_start_token
 
 
 def pretrained_embeddings(encoder: str, texts: Sequence[str]) -> tuple[Tokenizer, torch.Tensor]:
-    """The encoder's tokenizer, extended to the script of `texts`, and a standardised vector for each piece."""
+    """The encoder's tokenizer, extended to the script of `texts`, and a vector for each of its pieces."""
     checkpoint = inference.Checkpoint.find(encoder)
     tokenizer = inference.Tokenizer.of(checkpoint).backend
     table = checkpoint.load("AutoModel").get_input_embeddings().weight.detach().float()
@@ -30,7 +30,8 @@ def pretrained_embeddings(encoder: str, texts: Sequence[str]) -> tuple[Tokenizer
 
 def unknown_characters(tokenizer: Tokenizer, texts: Sequence[str]) -> list[str]:
     """The characters of `texts` that the tokenizer cannot tell apart."""
-    characters = sorted(set().union(*map(clean, texts)))
+    written = " ".join(set().union(*map(clean, texts)))
+    characters = sorted(set(tokenizer.normalizer.normalize_str(written) if tokenizer.normalizer else written))
     [unknown] = tokenizer.encode("\U0010fffd\U0002a6d6", add_special_tokens=False).ids[-1:] or [None]
     encodings = tokenizer.encode_batch_fast(characters, add_special_tokens=False)
     return [character for character, each in zip(characters, encodings, strict=True) if unknown in each.ids]

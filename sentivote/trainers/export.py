@@ -1,4 +1,4 @@
-"""A model as two standard files: a tokenizer that takes raw text, and an ONNX graph that gives probabilities."""
+"""A model as two standard files: a tokenizer for raw text, and an ONNX graph that gives probabilities."""
 
 import json
 import re

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from sentivote import __version__
 from sentivote.files import damaged, published, read_manifest, write_manifest
 from sentivote.keys import text_keys
-from sentivote.sentiment import LABELS, Floats, Mask, label_codes
+from sentivote.sentiment import LABELS, Floats, Mask
 from sentivote.trainers.base import Student
 from sentivote.trainers.calibration import Calibration
 from sentivote.trainers.examples import Examples
@@ -98,7 +98,7 @@ def load_model(folder: str | Path, full_precision: bool = False) -> Model:
     manifest = read_manifest(folder, "model", FORMAT_VERSION)
     try:
         name, options, seed = manifest["student"], dict(manifest["options"]), manifest["seed"]
-        classes = tuple(label_codes(manifest["classes"]).tolist())
+        classes = tuple(map(LABELS.index, manifest["classes"]))
         calibration = Calibration(float(manifest["calibration"]["scale"]), manifest["calibration"]["bias"])
         calibration.layer(classes)
         checksums = dict(manifest["files"])

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from sentivote.keys import text_keys
 
-MIN_OVERLAP = 0.75  # of the words in either text, the share that both have
+MIN_OVERLAP = 0.7  # of the words in either text, the share that both have
 _HASHES, _BAND = 64, 4
 
 # Where words are not spaced (Chinese, Japanese, Thai and its neighbours), a character stands for a word.

@@ -1,4 +1,4 @@
-"""`rnn`, `gru` and `lstm`: one bidirectional layer over pretrained word pieces. They score without PyTorch."""
+"""`rnn`, `gru` and `lstm`: a bidirectional layer over pretrained word pieces, scored without PyTorch."""
 
 from collections.abc import Sequence
 from pathlib import Path

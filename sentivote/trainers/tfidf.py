@@ -41,7 +41,8 @@ class Tfidf(Student):
             self.classifier = BoostedTrees.fit(
                 (matrix, training.labels, training.weights),
                 (self.features.transform(list(validation.texts)), validation.labels),
-                max_bin=16, max_depth=5, colsample_bytree=0.3, reg_lambda=self.options.penalty, seed=self.seed,
+                max_bin=16, max_depth=5, colsample_bytree=0.3, reg_lambda=self.options.penalty,
+                seed=self.seed,
             )  # fmt: skip
         else:
             self.classifier = self._fit_linear(matrix, training)
