@@ -57,7 +57,7 @@ def _score(arguments: argparse.Namespace) -> None:
         commonest = counts(dict(list(others.items())[:5]))
         print(
             f"sentivote: warning: the model was taught in {', '.join(summary['languages'])}, and may be "
-            f"wrong about the {sum(others.values()):,} rows that seem to be in other languages ({commonest}).",
+            f"wrong about {sum(others.values()):,} rows that seem to be in other languages ({commonest}).",
             file=sys.stderr,
         )
 
