@@ -79,7 +79,7 @@ class Azure(Adapter):
             results = client.analyze_sentiment(payload, disable_service_logs=True)
         except AzureError as error:
             if (response := getattr(error, "response", None)) is None:
-                raise no_reply(error) from None
+                raise no_reply(error.inner_exception or error) from None
             if response.status_code < 300:
                 return Reply({})
             code = getattr(getattr(error, "error", None), "code", None)

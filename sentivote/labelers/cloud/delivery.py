@@ -18,9 +18,8 @@ from tenacity import (
 from sentivote.labelers.base import Till
 from sentivote.labelers.cloud.line import Line, LineClosed
 from sentivote.labelers.cloud.trouble import Fatal, Passing, Refused, TextRefused, Throttled, Trouble
-from sentivote.votes import Abstention, Answer, Failure, Vote
+from sentivote.votes import BUDGET_SPENT, Abstention, Answer, Failure, Vote
 
-BUDGET_SPENT = "the budget is spent"
 NO_ANSWER = Failure("its reply held no answer for this text")
 _GRACE_SECONDS = 2  # how long an interrupted batch waits for the requests in flight
 

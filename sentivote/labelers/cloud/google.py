@@ -23,23 +23,22 @@ from sentivote.labelers.cloud.trouble import (
     no_reply,
     quota_spent,
 )
-from sentivote.sentiment import NEGATIVE, NEUTRAL, POSITIVE, UNKNOWN_LANGUAGE, Codes, Floats
-from sentivote.settings import Dollars, Options
+from sentivote.labelers.thresholds import Thresholds
+from sentivote.sentiment import UNKNOWN_LANGUAGE, Codes, Floats
+from sentivote.settings import Dollars
 from sentivote.votes import Abstention, Vote, Voter
 
 
-class Threshold(Options):
-    threshold: float = Field(0.25, gt=0, le=1)
+class GoogleThresholds(Thresholds):
+    positive: float = Field(0.25, ge=-1, le=1)
+    negative: float = Field(-0.25, ge=-1, le=1)
 
-    def label(self, score: float) -> int:
-        return POSITIVE if score >= self.threshold else NEGATIVE if score <= -self.threshold else NEUTRAL
-
-    def relabel(self, labels: Codes, scores: Floats) -> Codes:
-        today = np.fromiter(map(self.label, scores[:, 0].tolist()), np.int8, len(labels))
-        return np.where(labels >= 0, today, labels)
+    def vote(self, score: float, magnitude: float) -> Vote:
+        # The scores are float32, so 0.1 arrives as 0.10000000149.
+        return Vote(int(self.labels(np.array([score]))[0]), (round(score, 6), round(magnitude, 6)))
 
 
-class GoogleSettings(AdapterSettings, Threshold):
+class GoogleSettings(AdapterSettings, GoogleThresholds):
     price: Dollars = 0.001
     rate: Rate = "600/min"
     concurrency: Concurrency = 24
@@ -111,10 +110,8 @@ class Google(Adapter):
             return Reply({})
         if not reply.language_supported and not self.knows(reply.language_code.partition("-")[0] or "en"):
             return Reply({0: Abstention("the service does not support its language")})
-        # The scores are float32, so 0.1 arrives as 0.10000000149.
         sentiment = reply.document_sentiment
-        score, magnitude = round(sentiment.score, 6), round(sentiment.magnitude, 6)
-        return Reply({0: Vote(self.options.label(score), (score, magnitude))})
+        return Reply({0: self.options.vote(sentiment.score, sentiment.magnitude)})
 
 
 def _trouble(response: Any) -> Trouble:

@@ -11,12 +11,12 @@ from sentivote.labelers.base import Labeler
 from sentivote.labelers.cloud.adapter import Adapter, vendor_vote
 from sentivote.labelers.cloud.amazon import Amazon
 from sentivote.labelers.cloud.azure import Azure
-from sentivote.labelers.cloud.google import Google, Threshold
+from sentivote.labelers.cloud.google import Google, GoogleThresholds
 from sentivote.labelers.cloud.opinion import Opinion, luck, opinion
 from sentivote.labelers.cloud.watson import Watson
 from sentivote.sentiment import Codes, Floats
 from sentivote.settings import Options
-from sentivote.votes import Answer, Failure, Vote
+from sentivote.votes import Answer, Failure
 
 
 class MockSettings(Options):
@@ -57,7 +57,7 @@ class Mock(Labeler):
         """The opinion in the form that the service gives."""
 
 
-class MockGoogleSettings(MockSettings, Threshold):
+class MockGoogleSettings(MockSettings, GoogleThresholds):
     pass
 
 
@@ -67,7 +67,7 @@ class MockGoogle(Mock):
     errors = ("HTTP 429 RESOURCE_EXHAUSTED", "HTTP 503 UNAVAILABLE")
 
     def vote(self, held: Opinion) -> Answer:
-        return Vote(self.options.label(held.polarity), (held.polarity, abs(held.polarity) + held.mixed))
+        return self.options.vote(held.polarity, abs(held.polarity) + held.mixed)
 
     def relabel(self, labels: Codes, scores: Floats) -> Codes:
         return self.options.relabel(labels, scores)

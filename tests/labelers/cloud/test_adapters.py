@@ -1,0 +1,254 @@
+"""What every adapter must do, with its real SDK against the emulators."""
+
+import socket
+import sys
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from sentivote.errors import InputError
+from sentivote.votes import BUDGET_SPENT, Failure, Vote
+from tests.cloud import FIVE, FOUR, CountingTill, adapter, ask, canned, change, pay, reviews
+
+every_service = pytest.mark.parametrize("name", FIVE)
+
+
+@every_service
+def test_each_text_is_sent_once_and_paid_for_as_billed(server, name):
+    labeler, texts = adapter(name), [*reviews(25), "Lovely " * 400]
+    till = pay(labeler, texts)
+    assert all(len(till.answers[at].scores) == len(labeler.voter.score_names) for at in range(26))
+    counts = server.counts()[name]
+    assert server.desks[name].received == Counter(texts)
+    assert counts["requests"] == {"amazon": 2, "azure": 3}.get(name, 26)
+    assert (till.units, till.usd, till.open) == (counts["units"], pytest.approx(counts["usd"]), {})
+    quoted = sum(map(labeler.units, texts))
+    assert quoted > till.units if name == "llm" else quoted == till.units
+
+
+@pytest.mark.parametrize(
+    ("name", "usd"),
+    [("google", 0.001 * 8), ("amazon", 0.0001 * 46), ("watson", 0.003 * 6), ("azure", 0.001 * 8)],
+)
+def test_bills_worked_out_from_the_price_lists(server, name, usd):
+    # Amazon's units: 3 + 3 + 4 + 10 + 11 + 15. Characters are billed, not bytes.
+    texts = ["é" * length for length in (1, 300, 301, 1000, 1001, 1500)]
+    assert pay(adapter(name), texts).usd == pytest.approx(usd)
+    assert server.counts()[name]["usd"] == pytest.approx(usd)
+
+
+@every_service
+def test_faults_change_no_vote(server, name):
+    texts = reviews(100 if name in ("amazon", "azure") else 30)
+    clean = ask(adapter(name), texts)
+    change(server.desks[name], faults=0.5, hang=0)
+    billed_before = server.counts()[name]["units"]
+    till = pay(adapter(name, attempts=40), texts)
+    assert [till.answers[at] for at in range(len(texts))] == clean
+    assert set(server.desks[name].answered.values()) == {2}
+    counts = server.counts()[name]
+    assert counts["faults"]
+    assert till.units >= counts["units"] - billed_before
+
+
+@every_service
+def test_a_time_out_is_taken_as_billed(server, monkeypatch, name):
+    released = threading.Event()
+    with canned(monkeypatch, lambda request: (released.wait(), (200, {}))[1]):
+        labeler = adapter(name, timeout=0.05, attempts=2)
+        till = pay(labeler, ["Good"])
+        released.set()
+    assert (till.answers, till.units) == ({0: Failure("timed out")}, 2 * labeler.units("Good"))
+
+
+@every_service
+def test_a_refused_connection_is_not_billed(server, name):
+    server.shutdown()
+    server.server_close()
+    till = pay(adapter(name), ["Good"])
+    assert till.units == 0
+    assert till.answers[0].reason.startswith("could not")
+
+
+@every_service
+@pytest.mark.parametrize("state", ["dead-key", "no-quota"])
+def test_a_dead_key_or_spent_quota_is_found_by_one_request(server, name, state):
+    change(server.desks[name], state=state)
+    labeler = adapter(name)
+    tills = [pay(labeler, reviews(60)) for _ in range(2)]
+    assert server.counts()[name]["requests"] == 1
+    for till in tills:
+        (failure,) = set(till.answers.values())
+        assert (len(till.answers), till.units) == (60, 0)
+        assert "key" in failure.reason or "quota" in failure.reason
+
+
+@every_service
+def test_an_outage_does_not_crawl_through_every_text(server, name):
+    change(server.desks[name], state="down")
+    till = pay(adapter(name, attempts=3), reviews(500))
+    assert [type(till.answers[at]) for at in range(500)] == [Failure] * 500
+    assert (server.counts()[name]["requests"] < 40, till.units) == (True, 0)
+
+
+@every_service
+def test_the_sdk_adds_no_retries_of_its_own(server, name):
+    change(server.desks[name], state="down")
+    ask(adapter(name, attempts=3), ["Good"])
+    assert server.counts()[name]["requests"] == 3
+
+
+@every_service
+@pytest.mark.parametrize("status", [400, 404, 422])
+def test_a_refusal_of_every_request_is_never_an_abstention(monkeypatch, name, status):
+    with canned(monkeypatch, lambda request: (status, {"error": {"message": request.raw}})) as requests:
+        answers = ask(adapter(name), reviews(200))
+    assert {type(answer) for answer in answers} == {Failure}
+    assert not any("lamp" in answer.reason for answer in answers)
+    assert len(requests) < 30
+
+
+@every_service
+@pytest.mark.parametrize("body", [{}, "<html>Sign in to the Wi-Fi</html>"])
+def test_unreadable_replies_are_failures_and_soon_stop_the_spending(monkeypatch, name, body):
+    with canned(monkeypatch, (200, body)) as requests:
+        answers = ask(adapter(name, concurrency=1), reviews(200))
+    assert {type(answer) for answer in answers} == {Failure}
+    assert len(requests) == 3
+
+
+@every_service
+def test_contacts_and_lone_surrogates_are_not_sent(server, name):
+    (vote,) = ask(adapter(name), ["<b>Bad</b> \ud83d mail jo@example.com or ring +44 20 7946 0958"])
+    assert list(server.desks[name].received) == ["<b>Bad</b> ? mail [email] or ring [phone]"]
+    assert not vote.cut
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "kept"),
+    [
+        ("amazon", "Très déçu. " * 400, 3929),
+        ("google", "é" * 500_001, 500_000),
+        ("watson", "é" * 50_001, 50_000),
+        ("azure", "e\u0301" * 5121, 10_240),
+        ("llm", "€" * 2667, 2666),
+    ],
+    ids=lambda value: str(value)[:6],
+)
+def test_a_long_text_is_cut_in_the_services_own_unit(server, name, text, kept):
+    votes = ask(adapter(name), ["Bien", text, "Mal", text[:kept]], "fr")
+    assert [vote.cut for vote in votes] == [False, True, False, False]
+    assert server.desks[name].received[text[:kept]] == 2
+
+
+@pytest.mark.parametrize("name", FOUR)
+def test_every_language_that_it_claims_is_accepted(server, name):
+    labeler = adapter(name)
+    languages = ["und", *sorted(labeler.languages)]
+    assert {type(answer) for answer in labeler.ask(reviews(len(languages)), languages)} == {Vote}
+
+
+@every_service
+def test_the_budget_holds_across_batches_and_faults(server, name):
+    change(server.desks[name], faults=0.3, hang=0)
+    labeler = adapter(name)
+    wanted = 30 * labeler.units("Lovely lamp number 10") * labeler.usd_per_unit
+    till = pay(labeler, reviews(200), CountingTill(wanted))
+    assert 0 < server.counts()[name]["usd"] <= till.usd + 1e-12 <= wanted + 2e-12
+    assert len(till.answers) == 200
+    assert {answer for answer in till.answers.values() if not isinstance(answer, Vote)} == {
+        Failure(BUDGET_SPENT)
+    }
+
+
+def test_batches_at_once_share_one_rate_limit(server):
+    change(server.desks["amazon"], limit=11)
+    labeler = adapter("amazon", rate="6/s")
+    with ThreadPoolExecutor() as pool:
+        tills = list(pool.map(lambda _: pay(labeler, reviews(100)), range(3)))
+    assert server.counts()["amazon"]["over_limit"] == 0
+    assert [len(till.answers) for till in tills] == [100] * 3
+
+
+def test_being_throttled_outlasts_the_attempts(server):
+    change(server.desks["watson"], limit=5)
+    assert {type(answer) for answer in ask(adapter("watson", attempts=1), reviews(8))} == {Vote}
+    assert server.counts()["watson"]["over_limit"] == 3
+
+
+@every_service
+def test_an_emulators_votes_are_kept_apart_whatever_its_port(monkeypatch, name):
+    real = adapter(name)
+    with canned(monkeypatch, None):
+        first = adapter(name)
+    with canned(monkeypatch, None):
+        second = adapter(name, price=9, rate="1/s", timeout=1)
+    assert (real.simulated, first.simulated) == (False, True)
+    assert real.fingerprint != first.fingerprint == second.fingerprint
+    assert (first.voter.name, first.voter.kind) == (f"emulated-{real.voter.name}", f"emulated-{name}")
+
+
+def test_real_fingerprints_never_change():
+    assert [adapter(name).fingerprint for name in FIVE] == [
+        "google|v2",
+        "amazon|2017-11-27",
+        "watson|2022-08-10",
+        "azure|2023-04-01",
+        "llm:model|api.openai.com/v1|temperature=0",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "simulated"),
+    [
+        ("https://shop.cognitiveservices.azure.com/", False),
+        ("https://westeurope.api.cognitive.microsoft.com", False),
+        ("https://shop.cognitiveservices.azure.com.example", True),
+        ("http://localhost:5000", True),
+    ],
+)
+def test_only_the_vendors_own_hosts_are_real(monkeypatch, endpoint, simulated):
+    monkeypatch.setenv("AZURE_LANGUAGE_ENDPOINT", endpoint)
+    assert adapter("azure").simulated == simulated
+
+
+@every_service
+def test_a_missing_key_is_named_without_any_connection(monkeypatch, tmp_path, name):
+    monkeypatch.setenv("CLOUDSDK_CONFIG", str(tmp_path))
+    monkeypatch.setattr(socket.socket, "connect", lambda *arguments: pytest.fail("it connected"))
+    with pytest.raises(InputError, match=f"'{name}' needs .*KEY"):
+        adapter(name).check_ready()
+
+
+@pytest.mark.parametrize(
+    ("name", "module"),
+    [
+        ("google", "google.cloud.language_v2"),
+        ("amazon", "boto3"),
+        ("watson", "ibm_watson"),
+        ("azure", "azure.ai.textanalytics"),
+        ("llm", "openai"),
+    ],
+)
+def test_without_its_sdk_it_quotes_and_names_the_install_command(monkeypatch, name, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    assert adapter(name).units("Good") > 0
+    with pytest.raises(InputError, match=rf'pip install "\.\[{name}\]"'):
+        adapter(name).check_ready()
+
+
+@pytest.mark.parametrize("options", [{"rate": "600"}, {"rate": "0/s"}, {"concurrency": 0}, {"price": -1}])
+def test_bad_settings_are_refused(options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        adapter("google", **options)
+
+
+def test_a_bad_endpoint_or_key_is_refused(server, monkeypatch):
+    monkeypatch.setenv("AZURE_LANGUAGE_KEY", "“abc”")
+    with pytest.raises(InputError, match="AZURE_LANGUAGE_KEY"):
+        adapter("azure").check_ready()
+    monkeypatch.setenv("AZURE_LANGUAGE_ENDPOINT", "shop.cognitiveservices.azure.com")
+    with pytest.raises(InputError, match="AZURE_LANGUAGE_ENDPOINT"):
+        adapter("azure")
