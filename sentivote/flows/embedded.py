@@ -1,4 +1,7 @@
-"""The embedded Prefect server's process. Prints its address when ready; ends when its input is closed."""
+"""The embedded Prefect server's process. Prints its address when ready; ends when its input is closed.
+
+Given a port, it is a full server, with the scheduler and the web pages.
+"""
 
 import asyncio
 import os
@@ -7,15 +10,15 @@ import sys
 
 import uvicorn
 from filelock import FileLock
-from prefect.settings import PREFECT_UI_ENABLED, get_current_settings, temporary_settings
+from prefect.settings import PREFECT_UI_API_URL, PREFECT_UI_ENABLED, get_current_settings, temporary_settings
 
 
-async def serve() -> None:
+async def serve(listener: socket.socket, url: str, full: bool) -> None:
     from prefect.server.api.server import create_app
 
-    listener = socket.create_server(("127.0.0.1", 0))
+    app = create_app(ephemeral=not full, final=True)
     server = uvicorn.Server(
-        uvicorn.Config(create_app(ephemeral=True, final=True), log_level="error", lifespan="on")
+        uvicorn.Config(app, log_level="error", lifespan="on", timeout_graceful_shutdown=5)
     )
     home = get_current_settings().home
     home.mkdir(parents=True, exist_ok=True)
@@ -25,7 +28,7 @@ async def serve() -> None:
         while not (server.started or serving.done()):
             await asyncio.sleep(0.02)
     if server.started:
-        print(f"http://127.0.0.1:{listener.getsockname()[1]}/api", flush=True)  # noqa: T201
+        print(url, flush=True)  # noqa: T201
         # Nobody reads the pipe from here on, and a full one would block the server.
         for stream in (sys.stdout, sys.stderr):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
@@ -34,6 +37,14 @@ async def serve() -> None:
     await serving
 
 
+def main(port: int | None) -> None:
+    listener = socket.create_server(("127.0.0.1", port or 0))
+    # asyncio sets this only on sockets that it made itself; without it each reply can wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    url, full = f"http://127.0.0.1:{listener.getsockname()[1]}/api", port is not None
+    with temporary_settings({PREFECT_UI_ENABLED: full, PREFECT_UI_API_URL: url}):
+        asyncio.run(serve(listener, url, full))
+
+
 if __name__ == "__main__":
-    with temporary_settings({PREFECT_UI_ENABLED: False}):
-        asyncio.run(serve())
+    main(int(sys.argv[1]) if sys.argv[1:] else None)

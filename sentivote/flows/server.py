@@ -4,6 +4,7 @@ Prefect's own temporary server outlives a killed run, is started afresh by each 
 after the client's slow imports. This one ends with its parent, has one address, and boots beside them.
 """
 
+import socket
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -38,16 +39,46 @@ def prefect_api() -> Iterator[None]:
     with get_client(sync_client=True) as client:
         if error := client.api_healthcheck():
             raise InputError(
-                f"No Prefect server answers at {client.api_url} ({error}). Start it, or unset PREFECT_API_URL "
-                "to use the embedded one."
+                f"No Prefect server answers at {client.api_url} ({error}). Start it, or unset "
+                "PREFECT_API_URL to use the embedded one."
             )
     yield
 
 
+@contextmanager
+def scheduling_api(port: int) -> Iterator[str]:
+    """The address of a server that schedules: the user's, or else a full one that lasts for the block."""
+    if not is_embedded():
+        with prefect_api():
+            yield str(get_current_settings().api.url)
+        return
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except (OSError, OverflowError):
+        raise InputError(f"Port {port} cannot be used. Pass another --port.") from None
+    with _start(str(port)) as process:  # leaving closes its input and waits for it
+        url = _url_of(process)
+        with temporary_settings({PREFECT_API_URL: url}):
+            yield url
+
+
 @cache
 def _server_process() -> "subprocess.Popen[str]":
+    return _start()
+
+
+@cache
+def _embedded_url() -> str:
+    try:
+        return _url_of(_server_process())
+    except SentivoteError:
+        _server_process.cache_clear()
+        raise
+
+
+def _start(*arguments: str) -> "subprocess.Popen[str]":
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "sentivote.flows.embedded"],
+        [sys.executable, "-P", "-m", "sentivote.flows.embedded", *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -56,15 +87,13 @@ def _server_process() -> "subprocess.Popen[str]":
     )
 
 
-@cache
-def _embedded_url() -> str:
-    output, last_line = _server_process().stdout, ""
+def _url_of(process: "subprocess.Popen[str]") -> str:
+    output, last_line = process.stdout, ""
     assert output is not None
     for line in output:
         if line.startswith("http://127.0.0.1:"):
             return line.strip()
         last_line = line.strip() or last_line
-    _server_process.cache_clear()
     raise SentivoteError(
         f"Prefect's embedded server did not start ({last_line}). Check that {get_current_settings().home} "
         "can be written to, or point PREFECT_HOME at an empty folder."

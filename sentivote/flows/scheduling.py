@@ -1,0 +1,129 @@
+"""The scheduled flow, and serving it as a Prefect deployment."""
+
+import sys
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from prefect import flow, serve
+from prefect.client.orchestration import get_client
+from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate
+from prefect.client.schemas.filters import DeploymentFilter, FlowRunFilter
+from prefect.client.schemas.sorting import FlowRunSort
+from prefect.schedules import Cron
+from prefect.types.entrypoint import EntrypointType
+
+from sentivote.errors import InputError, SentivoteError
+from sentivote.flows.labeling import label_flow
+from sentivote.flows.server import scheduling_api
+from sentivote.flows.students import train_flow
+from sentivote.jobs.scheduling import Schedule, check_layout, files_at, new_model_folder
+from sentivote.sentiment import Status
+from sentivote.settings import Settings, checked
+from sentivote.store.workspace import Workspace
+
+FLOW_NAME = "sentivote-scheduled"
+
+
+@flow(name=FLOW_NAME, persist_result=False)
+def scheduled_flow(
+    path: str, settings: dict[str, Any], out: str | None = None, retrain: str | None = None
+) -> dict[str, Any] | None:
+    """Label what is new at `path`, then train a student into `retrain`. Fails if rows are left pending."""
+    try:
+        return _label_and_retrain(Path(path), settings, out, Path(retrain) if retrain else None)
+    except Exception as error:
+        _report(f"failed: {error}")
+        raise
+
+
+def _label_and_retrain(
+    path: Path, given: dict[str, Any], out: str | None, retrain: Path | None
+) -> dict[str, Any] | None:
+    settings = checked(Settings, given, "the flow")
+    if not (files := files_at(path, settings)):
+        _report(f"{path} holds no review file yet")
+        return None
+    check_layout(files, settings)
+    summary = label_flow([str(path)], given, out)
+    asked, name = sum(summary["asked"].values()), Path(summary["snapshot"]).name
+    _report(
+        f"snapshot {name}: {summary['rows']:,} rows, {asked:,} votes asked for, ${summary['cost_usd']:,.4f}"
+    )
+    if pending := summary["status"].get(Status.PENDING):
+        reasons = "; ".join(
+            f"{failure['labeler']}: {failure['reason']}" for failure in summary["failures"][:5]
+        )
+        raise SentivoteError(f"{pending:,} rows are pending ({reasons}). The next run asks again.")
+    if retrain:
+        snapshot = Workspace(settings.workspace).snapshot(name)
+        if folder := new_model_folder(retrain, snapshot, settings):
+            train_flow(str(snapshot.path), str(folder), given)
+            _report(f"trained {folder}")
+    return summary
+
+
+def _report(event: str) -> None:
+    sys.stderr.write(f"{datetime.now():%Y-%m-%d %H:%M:%S} {event}\n")
+
+
+def timetable(cron: str, timezone: str) -> Any:
+    try:
+        ZoneInfo(timezone)
+    except (KeyError, ValueError, OSError):
+        raise InputError(f"--timezone {timezone}: write a zone's name, such as Europe/Paris.") from None
+    try:
+        return Cron(cron, timezone=timezone)
+    except ValueError:
+        raise InputError(
+            f"--cron '{cron}': write minute, hour, day, month and weekday, such as \"0 2 * * *\"."
+        ) from None
+
+
+def serve_schedule(
+    schedule: Schedule, times: Any, port: int, on_ready: Callable[[str, str], None]
+) -> list[dict[str, Any]]:
+    """Serve until Ctrl-C or SIGTERM; returns the runs made. `on_ready` gets the deployment and the server."""
+    began = datetime.now(UTC)
+    with schedule.served_once(), scheduling_api(port) as url:
+        deployment: Any = scheduled_flow.to_deployment(
+            schedule.name,
+            schedule=times,
+            parameters=schedule.parameters(),
+            concurrency_limit=1,
+            entrypoint_type=EntrypointType.MODULE_PATH,
+        )
+        deployment_id = deployment.apply()
+        _free_slot(deployment_id)
+        on_ready(f"{FLOW_NAME}/{schedule.name}", url)
+        serve(deployment, limit=1, print_starting_message=False)
+        return _runs_since(began, deployment_id)
+
+
+def _free_slot(deployment: UUID) -> None:
+    """A run killed together with its server would hold the deployment's one slot for ever."""
+    with get_client(sync_client=True) as client:
+        limit = client.read_deployment(deployment).global_concurrency_limit
+        assert limit is not None
+        client.update_global_concurrency_limit(limit.name, GlobalConcurrencyLimitUpdate(active_slots=0))
+
+
+def _runs_since(began: datetime, deployment: UUID) -> list[dict[str, Any]]:
+    with get_client(sync_client=True) as client:
+        newest_first = client.read_flow_runs(
+            deployment_filter=DeploymentFilter(id={"any_": [deployment]}),
+            flow_run_filter=FlowRunFilter(start_time={"after_": began, "is_null_": False}),
+            sort=FlowRunSort.START_TIME_DESC,
+        )
+    return [
+        {
+            "started": run.start_time and run.start_time.isoformat(timespec="seconds"),
+            "seconds": round(run.total_run_time.total_seconds(), 1),
+            "state": run.state_name,
+            "message": run.state and run.state.message,
+        }
+        for run in reversed(newest_first)
+    ]
