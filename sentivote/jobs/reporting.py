@@ -82,8 +82,7 @@ def write_report(
         "error": error,
         "verdict": [
             *verdict.warnings,
-            f"{verdict.headline}.",
-            *(finding.sentence for finding in verdict.findings),
+            *(f"{finding.name}: {finding.figure}. {finding.sentence}" for finding in verdict.findings),
         ],
     }
     return shares

@@ -75,8 +75,9 @@ def import_sheet(path: Path, settings: Settings) -> pd.DataFrame:
         raise InputError(f"{path} has no label filled in. Choose some, save it, and import it again.")
     labels = pd.Series({answer.reference.key: answer.label for answer in filled})
     workspace = Workspace(settings.workspace)
-    before = workspace.snapshot()
+    workspace.require()
     with workspace.writing() as ledger:
+        before = workspace.snapshot()
         # The snapshot is made inside the transaction, so that a failure in it stores nothing.
         with ledger.transaction():
             earlier = ledger.corrections()

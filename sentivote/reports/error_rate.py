@@ -52,10 +52,10 @@ def describe_error(error: dict[str, Any] | None) -> str:
             f"About {of_kept}{percent(everything['rate'])} of all labels are wrong, by the model’s own "
             "estimate. That is not a measurement: mistakes that the labelers share escape it."
         )
-    counts = [
-        f"{part['wrong']:,} of {counted(part['rows'], noun)} ({percent(part['rate'])}; "
-        f"95% interval {percent(part['low'])} to {percent(part['high'])})"
-        for noun, part in (("usable label", kept), ("label", everything))
-        if part
-    ]
-    return f"Wrong in your random sample, before corrections: {', and '.join(counts)} in all."
+    of_kept = f"{_mistakes(kept, 'usable label')}, and " if kept not in (None, everything) else ""
+    return f"Wrong in your random sample, before corrections: {of_kept}{_mistakes(everything, 'label')}."
+
+
+def _mistakes(error: dict[str, Any], noun: str) -> str:
+    rate, low, high = (percent(error[figure]) for figure in ("rate", "low", "high"))
+    return f"{rate} of {counted(error['rows'], noun)} (95% interval {low} to {high})"

@@ -1,6 +1,7 @@
 """Numbers, lists and reviews as they are shown to a person."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import pandas as pd
@@ -23,7 +24,9 @@ def percent(share: float | None) -> str:
         return MISSING
     if 0 < share < 0.0005:
         return "<0.1%"
-    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}".replace(".0%", "%")
+    if share in (0, 1):
+        return f"{share:.0%}"
+    return ">99.9%" if share >= 0.9995 else f"{share:.1%}"
 
 
 def decimal(value: float | None, places: int = 2) -> str:
@@ -32,6 +35,13 @@ def decimal(value: float | None, places: int = 2) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def nicknames(labelers: Sequence[str]) -> dict[str, str]:
+    """Names that fit a chart: hf:nlptown for hf:nlptown/bert-base-multilingual-uncased-sentiment."""
+    owners = {name: re.sub(r"^(\w+:\w[^/]*)/[^/]+$", r"\1", name) for name in labelers}
+    shared = Counter(owners.values())
+    return {name: owner if shared[owner] == 1 else name for name, owner in owners.items()}
 
 
 def listed(names: Sequence[str]) -> str:

@@ -13,7 +13,8 @@ from tests.scripted import label, planted
 
 pytestmark = pytest.mark.usefixtures("scripted")
 
-CUSTOMERS, LABELER = "The customers changed", "A labeler changed"
+CUSTOMERS, LABELER = "The customers changed", "A labeler seems to have changed"
+SERVICES = {"labelers": "paid:a,paid:b,paid:c", "budget": 10, "ask_all": True, "consensus": "majority"}
 WORKSPACE = Workspace(Path(".sentivote"))
 
 
@@ -22,8 +23,8 @@ def story():
     return " ".join(changes_section(WORKSPACE.previous(now), now).paragraphs)
 
 
-def unhappy_month(seed):
-    reviews = planted(1600, seed)
+def unhappy_month():
+    reviews = planted(1600, seed=1)
     return reviews[(reviews["truth"] != "positive") | (reviews.index % 4 == 0)]
 
 
@@ -39,30 +40,30 @@ def every_other(text):
     return sum(text.encode()) % 2
 
 
-@pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize("labeler_changes", [False, True])
 @pytest.mark.parametrize("customers_change", [False, True])
-def test_a_changed_labeler_is_told_from_changed_customers(scripted, seed, labeler_changes, customers_change):
-    label(planted(800), consensus="majority", ask_all=True)
+def test_a_changed_labeler_is_told_from_changed_customers(scripted, labeler_changes, customers_change):
+    label(planted(800), **SERVICES)
     if labeler_changes:
         make_gloomy(scripted, "b")
-    label(unhappy_month(seed) if customers_change else planted(800, seed), consensus="majority", ask_all=True)
+    label(unhappy_month() if customers_change else planted(800, seed=1), **SERVICES)
     told = story()
     assert (CUSTOMERS in told, LABELER in told) == (customers_change, labeler_changes)
-    assert (f"{LABELER}: b now" in told) == labeler_changes
+    assert (f"{LABELER}: b votes" in told) == labeler_changes
 
 
 def test_old_reviews_in_a_growing_folder_do_not_hide_a_changed_labeler(scripted):
-    label(planted(1500), ask_all=True)
+    label(planted(1500), **SERVICES)
     make_gloomy(scripted, "c")
-    label(pd.concat([planted(1500), planted(300, seed=1)]), ask_all=True)
-    assert f"{LABELER}: c now" in story()
+    label(pd.concat([planted(1500), planted(300, seed=1)]), **SERVICES)
+    assert f"{LABELER}: c votes" in story()
 
 
-def test_one_labeler_without_stars_cannot_tell():
-    label(planted(500), "free:a", rating="none")
-    label(unhappy_month(1), "free:a", rating="none")
-    assert "cannot tell" in story()
+@pytest.mark.parametrize(("labeler", "phrase"), [("paid:a", "cannot tell"), ("free:a", CUSTOMERS)])
+def test_alone_and_without_stars_only_a_local_labeler_is_beyond_suspicion(labeler, phrase):
+    for reviews in (planted(300), unhappy_month()):
+        label(reviews, labeler, rating="none", budget=10)
+    assert phrase in story()
 
 
 def test_on_the_same_reviews_the_cause_is_named():

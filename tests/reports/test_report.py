@@ -16,12 +16,13 @@ import sentivote
 from sentivote import InputError
 from sentivote.jobs.training import Training
 from sentivote.reports.page import plots
+from sentivote.reports.page.gold import gold_section
 from sentivote.reports.page.groups import group_by
 from sentivote.reports.page.panel import labelers_section
-from sentivote.sentiment import TWO_CLASSES
+from sentivote.sentiment import TWO_CLASSES, label_codes
 from sentivote.settings import load_settings
 from sentivote.store.workspace import Workspace
-from sentivote.votes import Voter
+from sentivote.votes import NOT_ASKED, Voter
 from tests.scripted import label, planted
 
 pytestmark = pytest.mark.usefixtures("scripted")
@@ -52,14 +53,12 @@ def test_a_whole_report():
     page = Page(gold=gold_of(reviews))
     kept = labels[labels["status"] == "kept"]
     assert f"{len(kept)} of 400 rows are usable" in page.text
-    assert f"{labels.attrs['summary']['alpha']:.2f} Agreement is" in page.text
+    assert f"Agreement {labels.attrs['summary']['alpha']:.2f}" in page.text
     assert "Cost $0.40" in page.text
     assert page.shares.attrs["summary"]["error"]["kept"]["rate"] == pytest.approx(
         1 - kept["confidence"].mean()
     )
-    assert (
-        f"consensus {100 * (labels['label'] == reviews['truth']).mean():.1f}".removesuffix(".0") in page.text
-    )
+    assert f"consensus {(labels['label'] == reviews['truth']).mean():.1%}" in page.text
     assert set(page.charts) == {
         "Labels by labeler", "Krippendorff’s alpha", "Correlation", "Stars by labeler and label",
         "Stars by label", "Sentiment minus rating", "ROC", "Precision and recall", "Confusion",
@@ -135,29 +134,41 @@ def test_labelers_are_compared_on_the_sampled_rows_alone(monkeypatch):
     assert drawn[0].loc["a", "positive"] == drawn[0].loc["b"].sum() == snapshot.table["_sampled"].sum()
 
 
+def test_gold_judges_a_labeler_only_where_all_were_asked():
+    reviews = planted(200)
+    label(reviews, "free:a,free:b")
+    table = Workspace(Path(".sentivote")).snapshot().table
+    table["_sampled"] = table.index < 50
+    table.loc[50:, ["_answer_b", "vote_b"]] = NOT_ASKED, None
+    everywhere, sampled, *_ = gold_section(table, label_codes(reviews["truth"]), seed=0).blocks
+    assert everywhere.cells["Method"].tolist() == ["stars", "consensus"]
+    accuracy = (table["vote_b"] == reviews["truth"])[:50].mean()
+    assert sampled.cells.set_index("Method")["Accuracy"]["b"] == f"{accuracy:.1%}"
+
+
 def test_shares_by_product_count_a_review_in_two_exports_once():
     reviews = planted(100).assign(product=["Lamp"] * 30 + ["Mug"] * 69 + [""])
     labels = label([reviews, reviews[:20]], keep="product")[:100]
     shares = Page(by="product").shares.set_index("group")
-    assert shares["rows"].to_dict() == {"All reviews": 100, "Mug": 69, "Lamp": 30, "(none)": 1}
+    assert shares["rows"].to_dict() == {"Overall": 100, "Mug": 69, "Lamp": 30, "(none)": 1}
     lamp = shares.loc["Lamp"]
     assert lamp["positive"] == (labels["label"][:30] == "positive").mean()
     assert 0.25 < lamp["positive_high"] - lamp["positive_low"] < 0.36
 
 
 def test_shares_by_month_and_by_many_groups():
-    days = pd.date_range("2025-11-01", periods=92)
-    label(planted(92).assign(day=days, order=np.arange(92) + 1990), keep="day,order")
+    days = pd.date_range("2025-11-01", periods=92).repeat(3)
+    label(planted(276).assign(day=days, order=np.arange(276) + 1990), keep="day,order")
     page = Page(by="day")
     assert page.shares[["group", "rows"]][1:].to_numpy().tolist() == [
-        ["2025-11", 30],
-        ["2025-12", 31],
-        ["2026-01", 31],
+        ["2025-11", 90],
+        ["2025-12", 93],
+        ["2026-01", 93],
     ]
     assert "2025-12" in page.charts["Month by month"]
     page = Page(by="order")
-    assert len(page.shares) == 93
-    assert "The 24 largest of 92" in page.text
+    assert len(page.shares) == 277
+    assert "The 200 largest of 276" in page.text
 
 
 @pytest.mark.parametrize(
@@ -213,7 +224,7 @@ def test_students_trained_in_the_workspace_are_shown():
     assert "Over 2 folds" in page.text
     shutil.move("small", "moved")
     assert "student" not in Page().text
-    assert "The student in moved" in Page(model="moved").text
+    assert "Student: moved" in Page(model="moved").text
 
 
 def test_the_command(sentivote_cli):

@@ -10,6 +10,7 @@ import pandas as pd
 @dataclass(frozen=True)
 class Chart:
     kind: ClassVar[str] = "chart"
+    half: ClassVar[bool] = True  # may share a row with another block
     title: str
     note: str
     image: str  # a data URI
@@ -24,6 +25,7 @@ class Table:
     note: str
     cells: pd.DataFrame
     prose: tuple[str, ...] = ()
+    half: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Shares:
     """`groups` comes from `shares.label_shares`. Drawn by the browser, which has fonts for any name."""
 
     kind: ClassVar[str] = "shares"
+    half: ClassVar[bool] = False
     title: str
     note: str
     groups: pd.DataFrame
@@ -47,6 +50,7 @@ class Quote:
 @dataclass(frozen=True)
 class Quotes:
     kind: ClassVar[str] = "quotes"
+    half: ClassVar[bool] = False
     title: str
     note: str
     quotes: list[Quote]

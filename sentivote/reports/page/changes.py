@@ -1,10 +1,13 @@
 """What moved since the previous snapshot, and whether the labelers or the customers moved it."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 
 from sentivote.reports.page.blocks import Block, Section, Table
-from sentivote.reports.page.drift import STARS, drift, moved, opinions
+from sentivote.reports.page.drift import drift, moved, opinions
 from sentivote.reports.page.shares import settled_reviews
+from sentivote.reports.review.choosing import population
 from sentivote.reports.wording import MISSING, counted, listed, percent
 from sentivote.sentiment import LABELS, NO_LABEL, label_codes
 from sentivote.store.snapshot import Snapshot
@@ -16,10 +19,11 @@ def changes_section(before: Snapshot, now: Snapshot) -> Section:
     old, new = settled_reviews(before.table), settled_reviews(now.table)
     paragraphs = [*_set_up(before, now), *_same_reviews(old, new)]
     blocks: list[Block] = [_shares_table(old, new)] if len(old) and len(new) else []
-    if not (old["_key"].isin(new["_key"]).all() and new["_key"].isin(old["_key"]).all()) and blocks:
-        finding, table = _cause(before, now, _shift(old["label"], new["label"]))
-        paragraphs.insert(0, finding)
-        blocks.append(table)
+    if blocks and population(before) != population(now):
+        witnesses = _witnesses(before, now)
+        labels_moved = moved(*(pd.Series(label_codes(rows["label"])) for rows in (old, new)))
+        paragraphs.insert(0, _cause(witnesses, labels_moved))
+        blocks += [_witness_table(witnesses)] if witnesses else []
     return Section("Changes", f"What moved since snapshot {before.name}", paragraphs, blocks)
 
 
@@ -78,52 +82,78 @@ def _shares_table(old: pd.DataFrame, new: pd.DataFrame) -> Table:
         was, share = (old["label"] == label).mean(), (new["label"] == label).mean()
         if was or share:
             rows.append((label, percent(was), percent(share), f"{100 * (share - was):+z.1f} points"))
-    return Table("Labels", "", pd.DataFrame(rows, columns=["", "Before", "Now", "Change"]))
+    return Table("Labels", "", pd.DataFrame(rows, columns=["", "Before", "Now", "Change"]), half=True)
 
 
-def _shift(old: pd.Series, new: pd.Series) -> bool:
-    return moved(pd.Series(label_codes(old)), pd.Series(label_codes(new)))
+@dataclass(frozen=True)
+class _Witness:
+    """A labeler on both panels, or the stars. Customers move them all; a changed labeler moves alone."""
+
+    name: str
+    before: pd.Series
+    now: pd.Series
+    altered: bool  # by its fingerprint
+    drift: float | None  # None where it cannot be checked
+
+    @property
+    def drifted(self) -> bool:
+        return not self.altered and (self.drift or 0) >= _NOTABLE_DRIFT
+
+    @property
+    def unchanged(self) -> bool:
+        return not (self.altered or self.drifted or self.drift is None)
+
+    @property
+    def moved(self) -> bool:
+        return moved(self.before, self.now)
+
+    def reading(self) -> str:
+        if self.altered:
+            return "Its version or settings changed."
+        if self.drifted:
+            return f"At least {percent(self.drift)} of its votes differ where the others agree."
+        motion = "Moved" if self.moved else "Steady"
+        return f"{motion}." if self.unchanged else f"{motion}; too few other voices or new rows to check it."
 
 
-def _cause(before: Snapshot, now: Snapshot, labels_moved: bool) -> tuple[str, Table]:
-    """Customers move the stars and every labeler together; a changed labeler moves alone."""
+def _witnesses(before: Snapshot, now: Snapshot) -> list[_Witness]:
     old, new = opinions(before), opinions(now)
-    witnesses = [name for name in new if name in old]
-    old, new = old[witnesses], new[witnesses]
-    unseen = new[~new.index.isin(old.index)]  # the ledger repeats the old votes on the others
-    drifts = {name: drift(old, unseen, name) for name in witnesses if name != STARS}
-    drifted = [name for name, gap in drifts.items() if gap is not None and gap >= _NOTABLE_DRIFT]
+    names = [name for name in new if name in old]
+    old, new = old[names], new[names]
+    unseen = new[~new.index.isin(old.index)]  # on the rest, the ledger repeats the old votes
+    # Only a service can change behind its fingerprint.
+    services = [labeler["voter"]["name"] for labeler in now.manifest["labelers"] if labeler["remote"]]
     altered = _altered(before, now)
-    steady = [name for name in witnesses if name not in drifted + altered]
-    movers = [name for name in steady if moved(old[name], new[name])]
+    return [
+        _Witness(
+            name, old[name], new[name], name in altered, drift(old, unseen, name) if name in services else 0
+        )
+        for name in names
+    ]
 
-    findings = [f"A labeler changed: {listed(drifted)} now votes differently where the others agree."] * bool(
-        drifted
-    )
-    if len(movers) > len(steady) / 2 and (len(movers) > 1 or movers == [STARS]):
+
+def _cause(witnesses: list[_Witness], labels_moved: bool) -> str:
+    drifted = [witness.name for witness in witnesses if witness.drifted]
+    movers = [witness.name for witness in witnesses if witness.unchanged and witness.moved]
+    findings = []
+    if drifted:
+        findings.append(
+            f"A labeler seems to have changed: {listed(drifted)} votes differently where the others agree."
+        )
+    if movers:
         findings.append(f"The customers changed: {listed(movers)} moved beyond chance.")
     elif not labels_moved:
         findings.append("The shares of the labels moved no more than chance would move them.")
-    elif not drifted:
-        findings.append(
-            "The shares moved, but these votes cannot tell whether labelers or customers moved them."
-        )
+    return " ".join(findings) or "The shares moved, but these votes cannot tell what moved them."
 
-    def reading(name: str) -> str:
-        if name in altered:
-            return "Its version or settings changed."
-        if name in drifted:
-            return f"At least {percent(drifts[name])} of its votes differ where the others agree."
-        unchecked = name != STARS and drifts[name] is None
-        motion = "Moved." if name in movers else "Steady."
-        return f"{motion} Too few other voices or new rows to check it against." if unchecked else motion
 
+def _witness_table(witnesses: list[_Witness]) -> Table:
     cells = pd.DataFrame(
-        [(name, _net(old[name]), _net(new[name]), reading(name)) for name in witnesses],
+        [(one.name, _net(one.before), _net(one.now), one.reading()) for one in witnesses],
         columns=["", "Before", "Now", "Reading"],
     )
     note = "Positive less negative, in points, on the rows drawn at random and put to every labeler."
-    return " ".join(findings), Table("Who moved", note, cells, prose=("Reading",))
+    return Table("Who moved", note, cells, prose=("Reading",), half=True)
 
 
 def _net(codes: pd.Series) -> str:

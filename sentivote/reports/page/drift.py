@@ -7,7 +7,6 @@ from scipy.special import chdtrc
 from sentivote.sentiment import ALL_CLASSES, star_labels
 from sentivote.store.snapshot import Snapshot
 
-STARS = "the stars"
 _CHANCE = 0.001  # strict, because every report makes several tests
 _FEWEST_ROWS = 30
 
@@ -17,7 +16,7 @@ def opinions(snapshot: Snapshot) -> pd.DataFrame:
     rows = snapshot.table[snapshot.table["_sampled"]]
     codes = {voter.name: rows[f"_answer_{voter.name}"].to_numpy() for voter in snapshot.voters}
     if rows["_stars"].notna().any():
-        codes[STARS] = star_labels(rows["_stars"].to_numpy())
+        codes["the stars"] = star_labels(rows["_stars"].to_numpy())
     table = pd.DataFrame(codes, index=rows["_key"])
     return table.where(table >= 0)
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from sentivote.keys import draw
 from sentivote.reports.page.blocks import Block, Quote, Quotes, Section, Table
-from sentivote.reports.wording import counted, excerpt, percent
+from sentivote.reports.wording import counted, excerpt, nicknames, percent
 from sentivote.sentiment import Status
 
 _EXAMPLES, _LONGEST_QUOTE = 4, 360
@@ -49,9 +49,9 @@ def _quote(row: pd.Series, labelers: Sequence[str]) -> Quote:
     if "rating" in known:
         facts.append(f"rated {known['rating']:g}")
     votes: dict[str, list[str]] = {}
-    for name in labelers:
+    for name, nickname in nicknames(labelers).items():
         if f"vote_{name}" in known:
-            votes.setdefault(known[f"vote_{name}"], []).append(name)
+            votes.setdefault(known[f"vote_{name}"], []).append(nickname)
     return Quote(
         excerpt(row["text"], _LONGEST_QUOTE),
         known.get("label"),

@@ -8,8 +8,9 @@ import pandas as pd
 from sentivote.reports.evaluation import evaluation_table, rows_to_score
 from sentivote.reports.page import plots
 from sentivote.reports.page.blocks import Block, Chart, Section, Table
-from sentivote.reports.wording import counted, decimal, percent
-from sentivote.sentiment import LABELS, PROBABILITY_COLUMNS, Codes, Floats
+from sentivote.reports.wording import counted, decimal, nicknames, percent
+from sentivote.sentiment import LABELS, PROBABILITY_COLUMNS, Codes, Floats, Mask
+from sentivote.votes import NOT_ASKED
 
 
 def gold_section(table: pd.DataFrame, gold: Codes, seed: int) -> Section:
@@ -17,7 +18,7 @@ def gold_section(table: pd.DataFrame, gold: Codes, seed: int) -> Section:
     summary = evaluation.attrs["summary"]
     scored, _ = rows_to_score(table, gold)
     blocks: list[Block] = [
-        _methods_table(evaluation, summary["notes"]),
+        *_tables(table, gold, scored, evaluation, seed),
         *_curves(gold[scored], table.loc[scored, PROBABILITY_COLUMNS].to_numpy(np.float64)),
         confusion_chart(summary["confusion"], "gold", "consensus"),
         *_error_by_share_kept(summary["curve"]),
@@ -38,10 +39,26 @@ def confusion_chart(confusion: list[list[int]], truth: str, guess: str) -> Chart
     return Chart("Confusion", note, plots.matrix(signed, counts.map("{:,}".format)))
 
 
-def _methods_table(evaluation: pd.DataFrame, notes: list[str]) -> Table:
+def _tables(
+    table: pd.DataFrame, gold: Codes, scored: Mask, evaluation: pd.DataFrame, seed: int
+) -> list[Table]:
+    """A labeler that was asked only about the hard rows is judged on the random ones."""
+    if not (table.loc[scored].filter(regex="^_answer_") == NOT_ASKED).any(axis=None):
+        return [_methods_table("", evaluation)]
+    tables = [
+        _methods_table("On all of them", evaluation[evaluation["method"].str.match("stars$|consensus")])
+    ]
+    sampled = scored & table["_sampled"].to_numpy()
+    if sampled.any():
+        on_sample = evaluation_table(table[sampled], gold[sampled], table["_stars"].to_numpy()[sampled], seed)
+        tables.append(_methods_table(f"On the {sampled.sum():,} that were put to every labeler", on_sample))
+    return tables
+
+
+def _methods_table(title: str, evaluation: pd.DataFrame) -> Table:
     cells = pd.DataFrame(
         {
-            "Method": evaluation["method"],
+            "Method": evaluation["method"].map(nicknames(list(evaluation["method"]))),
             "Accuracy": evaluation["accuracy"].map(percent),
             "95% interval": [
                 f"{percent(low)} – {percent(high)}"
@@ -59,7 +76,7 @@ def _methods_table(evaluation: pd.DataFrame, notes: list[str]) -> Table:
             "Accuracy if answered": evaluation["accuracy_if_answered"].map(percent),
         }
     )
-    return Table("", " ".join(notes), cells)
+    return Table(title, " ".join(evaluation.attrs["summary"]["notes"]), cells)
 
 
 def _curves(gold: Codes, probabilities: Floats) -> list[Chart]:

@@ -73,7 +73,7 @@ def stars_section(table: pd.DataFrame) -> Section | None:
             "Sentiment minus rating",
             f"Both run from −1 to 1. They differ by more than 1 in {apart} of reviews.",
             plots.columns(
-                histogram, list(abs(histogram.index) > 1), "← text is harsher      text is kinder →"
+                histogram, list(abs(histogram.index) > 1), "← text is harsher  |  text is kinder →"
             ),
         ),
     ]

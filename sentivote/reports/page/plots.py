@@ -5,27 +5,27 @@ import io
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
-from typing import Concatenate, ParamSpec
+from typing import Any, Concatenate, ParamSpec
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.style import context
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
-from sentivote.reports.wording import decimal, excerpt
+from sentivote.reports.wording import decimal, excerpt, nicknames
 
 INK, MUTED, RULE = "#1f2a37", "#5f6b7a", "#e3e1da"
 # Told apart under the common kinds of colour blindness. style.css has the same three.
 COLOURS = {"negative": "#c5502f", "neutral": "#d9bf77", "positive": "#1f7a8c", "no vote": "#e9e7e1"}
 STAR_COLOURS = ("#c5502f", "#e59a7f", "#d9bf77", "#86bcc6", "#1f7a8c")
-_SERIES_COLOURS = (INK, "#1f7a8c", "#c5502f", "#b8962e", "#8a6bbe", "#8d99a6")
+_SERIES_COLOURS = (INK, COLOURS["positive"])
 _SHADES = LinearSegmentedColormap.from_list("shades", [COLOURS["negative"], "#f7f6f2", COLOURS["positive"]])
-_WIDTH, _HEIGHT, _LONGEST_NAME = 4.5, 3.1, 21
+_WIDTH, _HEIGHT, _LONGEST_NAME = 4.5, 3.1, 23
 
 _STYLE = {
     "svg.fonttype": "none",  # the browser sets the text, so any script shows
@@ -37,7 +37,7 @@ _STYLE = {
     "axes.labelcolor": MUTED,
     "axes.edgecolor": RULE,
     "axes.axisbelow": True,
-    "axes.prop_cycle": mpl.cycler(color=_SERIES_COLOURS),
+    "axes.prop_cycle": cycler(color=_SERIES_COLOURS),
     "grid.color": RULE,
     "legend.frameon": False,
     "legend.handlelength": 1,
@@ -109,7 +109,8 @@ def matrix(axes: Axes, values: pd.DataFrame, texts: pd.DataFrame | None = None) 
         axes.text(
             column + 0.5, row + 0.5, shown[row, column], ha="center", va="center", color=colour, size=size
         )
-    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if len(values.columns) > 3 else {}
+    crowded = len(values.columns) * max(map(len, values.columns)) > 30
+    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     axes.set_xticks(np.arange(len(values.columns)) + 0.5, _short(values.columns), **slant)
     axes.set(xlabel=values.columns.name, ylabel=values.index.name)
     axes.spines["bottom"].set_visible(False)
@@ -134,8 +135,8 @@ def curves(
         dotted = np.size(x) <= 30
         axes.plot(x, y, marker="o" if dotted else "", markersize=3.5, color=COLOURS.get(name), label=name)
     if shares:
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
     else:
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:.3g}"))
@@ -162,7 +163,7 @@ def trend(axes: Axes, months: pd.DataFrame, labels: Sequence[str]) -> None:
 
 
 def _short(names: pd.Index) -> list[str]:
-    return [excerpt(str(name), _LONGEST_NAME) for name in names]
+    return [excerpt(name, _LONGEST_NAME) for name in nicknames(list(names)).values()]
 
 
 def _name_rows(axes: Axes, names: pd.Index, offset: float = 0) -> None:

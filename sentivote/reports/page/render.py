@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from sentivote import __version__
 from sentivote.reports.page.blocks import Section
 from sentivote.reports.page.verdict import Overview
-from sentivote.reports.wording import excerpt, listed, percent
+from sentivote.reports.wording import counted, excerpt, listed, percent
 from sentivote.store.snapshot import Snapshot
 
 _MOST_FILES_NAMED = 3
@@ -22,7 +22,7 @@ def render(snapshot: Snapshot, overview: Overview, sections: Sequence[Section], 
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(percent=percent, excerpt=excerpt, listed=listed)
+    environment.filters.update(counted=counted, percent=percent, excerpt=excerpt, listed=listed)
     # Names alone: a report gets passed around, and a path tells of its maker's machine.
     files = [PurePath(file["path"]).name for file in snapshot.manifest["inputs"]]
     return environment.get_template("report.html").render(

@@ -10,8 +10,7 @@ from sentivote.reports.page.groups import Grouping
 from sentivote.reports.wording import counted
 from sentivote.sentiment import LABELS, Status
 
-EVERYTHING = "All reviews"
-_MOST_GROUPS = 24
+_MOST_GROUPS = 200
 
 
 def settled_reviews(table: pd.DataFrame) -> pd.DataFrame:
@@ -22,7 +21,7 @@ def settled_reviews(table: pd.DataFrame) -> pd.DataFrame:
 def label_shares(table: pd.DataFrame, grouping: Grouping | None = None) -> pd.DataFrame:
     """`group`, `rows`, and each label's share with its `_low` and `_high`; all reviews come first."""
     labels = settled_reviews(table)["label"]
-    counts = labels.value_counts().to_frame(EVERYTHING).T
+    counts = labels.value_counts().to_frame("Overall").T
     if grouping is not None:
         groups = labels.groupby(grouping.values).value_counts().unstack(fill_value=0)
         if not grouping.monthly:
@@ -53,7 +52,7 @@ def shares_section(shares: pd.DataFrame, grouping: Grouping | None, labels: list
 
 
 def _by_group(groups: pd.DataFrame, grouping: Grouping, labels: list[str]) -> list[Block]:
-    shown = groups.tail(_MOST_GROUPS) if grouping.monthly else groups.head(_MOST_GROUPS)
+    shown = (groups[::-1] if grouping.monthly else groups).head(_MOST_GROUPS)
     which = "latest" if grouping.monthly else "largest"
     note = f"The {len(shown)} {which} of {len(groups):,}." if len(shown) < len(groups) else ""
     title = f"By month of {grouping.column}" if grouping.monthly else f"By {grouping.column}"

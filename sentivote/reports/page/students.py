@@ -29,7 +29,7 @@ def student_section(name: str, manifest: dict[str, Any]) -> Section:
         blocks.append(confusion_chart(validation["confusion"], "teachers", "student"))
     if folds:
         blocks += _folds(folds)
-    return Section(f"Student {name}", f"The student in {name}", paragraphs, blocks)
+    return Section(f"Student: {name}", f"Student: {name}", paragraphs, blocks)
 
 
 def _learning_curves(history: list[dict[str, Any]]) -> list[Chart]:
@@ -69,6 +69,6 @@ def _folds(folds: dict[str, Any]) -> list[Table]:
     )
     overall = f"Accuracy {spread(folds['accuracy'])}; macro F1 {spread(folds['macro_f1'])}."
     return [
-        Table(f"Over {folds['count']} folds", "Mean and standard deviation.", classes),
-        Table("Fold by fold", overall, runs),
+        Table(f"Over {folds['count']} folds", "Mean and standard deviation.", classes, half=True),
+        Table("Fold by fold", overall, runs, half=True),
     ]

@@ -9,6 +9,14 @@ from sentivote.sentiment import Status
 from sentivote.store.snapshot import Snapshot
 
 _HIGH_ERROR, _FEW_USABLE, _ENOUGH_TO_TRAIN = 0.1, 0.7, 200
+_SET_ASIDE = {
+    Status.UNSURE: "doubtful",
+    Status.TIE: "tied",
+    Status.RATING_CONFLICT: "at odds with the stars",
+    Status.NO_VOTES: "without a vote",
+    Status.NO_TEXT: "without text",
+    Status.PENDING: "pending",
+}
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,7 @@ def _warnings(snapshot: Snapshot, counts: dict[str, int]) -> list[str]:
     ]:
         warnings.append(
             f"Simulated votes: {listed(mocks)} came from a mock or an emulator. "
-            "Nothing on this page describes a real service."
+            "They say nothing of any real service."
         )
     if pending := counts.get(Status.PENDING):
         warnings.append(
@@ -66,9 +74,7 @@ def _warnings(snapshot: Snapshot, counts: dict[str, int]) -> list[str]:
 
 
 def _usable(counts: dict[str, int], rows: int) -> Finding:
-    others = [
-        f"{count:,} {status.replace('_', ' ')}" for status, count in counts.items() if status != Status.KEPT
-    ]
+    others = [f"{counts[status]:,} {words}" for status, words in _SET_ASIDE.items() if status in counts]
     sentence = f"Set aside: {listed(others)}." if others else "No row was set aside."
     return Finding(
         "Usable", percent(counts.get(Status.KEPT, 0) / max(rows, 1)), f"Fit to train on. {sentence}"
@@ -80,7 +86,7 @@ def _agreement(agreement: dict[str, Any]) -> Finding:
         return Finding("Agreement", MISSING, f"Krippendorff’s alpha is undefined: {agreement['reason']}.")
     label, share = max(agreement["shares"].items(), key=lambda entry: entry[1])
     sentence = (
-        f"Agreement is {agreement['band']} by Krippendorff’s alpha. Two votes on a review match "
+        f"{agreement['band'].title()}, by Krippendorff’s alpha. Two votes on a review match "
         f"{percent(agreement['raw'])} of the time, and {percent(share)} of all votes are {label}."
     )
     return Finding("Agreement", decimal(agreement["alpha"]), sentence)
@@ -101,7 +107,7 @@ def _cost(snapshot: Snapshot, spent_usd: float) -> Finding:
     cost = snapshot.manifest["summary"]["cost_usd"]
     if not any(labeler["remote"] for labeler in snapshot.manifest["labelers"]):
         return Finding("Cost", "$0", "Every labeler ran on your own machines.")
-    prices = "Simulated votes are priced here, but cost nothing." if snapshot.simulated else "At list prices."
+    prices = "Nothing was paid for simulated votes." if snapshot.simulated else "At list prices."
     sentence = f"For the votes that this run had to buy. {prices} All runs so far paid {_dollars(spent_usd)}."
     return Finding("Cost", _dollars(cost), sentence)
 
@@ -125,7 +131,7 @@ def _steps(snapshot: Snapshot, counts: dict[str, int], error: dict[str, Any] | N
             Step("Many rows were set aside: try a stronger panel.", "sentivote label FILE --labelers A,B,C")
         )
     if error is None or error["source"] != "sample":
-        steps.append(Step("Measure the error and mend the most doubtful labels, in an hour at most.", sheet))
+        steps.append(Step("Measure the error and mend the most doubtful labels, in about an hour.", sheet))
     elif _leading(error)["rate"] > _HIGH_ERROR:
         steps.append(Step("The error is high: correct another round of doubtful rows.", sheet))
     if with_text < _ENOUGH_TO_TRAIN and Status.PENDING not in counts:

@@ -1,6 +1,5 @@
 """Write the workbook that a person labels in."""
 
-import math
 import re
 from pathlib import Path
 
@@ -17,7 +16,6 @@ RANDOM_TAB, DOUBTFUL_TAB = "Random sample", "Doubtful rows"
 
 _WIDTHS = {LABEL: 14, TEXT: 95, REFERENCE: 12}
 _LONGEST_TEXT = 2400  # what fits the tallest row that Excel allows
-_POINTS_A_LINE, _TALLEST_ROW = 15, 409
 _HINTS = {"label": "our label", "rating": "rating", "status": "status", "_copies": "rows it settles"}
 # Where a space keeps text from passing for markup: _x0041_ is an escape, and <r>...</r> is rich text.
 _MARKUP = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4}_)|(?<=</r>)$")
@@ -54,10 +52,10 @@ def _cells(rows: pd.DataFrame, hints: pd.DataFrame, sample: tuple[str, int] | No
 def _add_instructions(book: Workbook) -> None:
     tab = book.add_worksheet("Start here")
     tab.hide_gridlines(2)
-    tab.set_column(0, 0, 110, book.add_format({"text_wrap": True, "valign": "vcenter", "font_size": 12}))
+    tab.set_column(0, 0, 85, book.add_format({"text_wrap": True, "valign": "vcenter", "font_size": 12}))
     tab.write_string(0, 0, "How to fill in this sheet", book.add_format({"bold": True, "font_size": 16}))
     for row, line in enumerate(_INSTRUCTIONS, start=1):
-        tab.set_row(row, 42)
+        tab.set_row(row, 54)
         tab.write_string(row, 0, line)
 
 
@@ -79,9 +77,6 @@ def _add_tab(book: Workbook, name: str, cells: pd.DataFrame) -> None:
             # `write` would take a review such as "=1+1" for a formula.
             write = tab.write_string if isinstance(value, str) else tab.write
             write(row, column, None if pd.isna(value) else value, formats.get(title, plain))
-    for row, text in enumerate(cells[TEXT], start=1):
-        lines = sum(math.ceil((len(line) + 1) / _WIDTHS[TEXT]) for line in text.split("\n"))
-        tab.set_row(row, min(lines * _POINTS_A_LINE + 6, _TALLEST_ROW))
     tab.data_validation(1, 0, len(cells), 0, {"validate": "list", "source": list(LABELS)})
     tab.autofilter(0, 0, len(cells), len(cells.columns) - 1)
     tab.freeze_panes(1, 0)
