@@ -10,8 +10,8 @@ from sentivote.settings import checked
 
 DEFAULT_PANEL = (
     "vader",
-    "hf:distilbert/distilbert-base-uncased-finetuned-sst-2-english",
     "hf:nlptown/bert-base-multilingual-uncased-sentiment",
+    "nli:MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33",
 )
 
 BUILT_IN = {
