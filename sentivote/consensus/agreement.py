@@ -1,10 +1,12 @@
 """How far the labelers agree: Krippendorff's nominal alpha, beside raw agreement."""
 
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
 import krippendorff
 import numpy as np
+from numpy.typing import NDArray
 
 from sentivote.consensus.majority import vote_counts
 from sentivote.sentiment import LABELS, Codes
@@ -35,19 +37,31 @@ def agreement(evidence: Evidence, consensus_labels: Codes | None = None) -> dict
 
 
 def _measure(*columns: Codes) -> dict[str, Any]:
-    counts = vote_counts(np.stack(columns).T)
-    counts = counts[counts.sum(axis=1) >= 2]
+    counts, rows = _patterns(columns)
     if not len(counts):
         return {"alpha": None, "raw": None, "rows": 0}
     votes = counts.sum(axis=1)
-    raw = np.average((counts * (counts - 1)).sum(axis=1) / (votes * (votes - 1)), weights=votes)
+    raw = np.average((counts * (counts - 1)).sum(axis=1) / (votes * (votes - 1)), weights=votes * rows)
     alpha = None
     if counts.any(axis=0).sum() > 1:
-        # Rounding keeps an exact 0 or 0.8 from landing a hair to one side.
-        alpha = (
-            round(float(krippendorff.alpha(value_counts=counts, level_of_measurement="nominal")), 12) + 0.0
+        # Unanimous rows add to alpha just what one row with all their votes does, and are most of the work.
+        unanimous = counts.max(axis=1) == votes
+        units = np.vstack(
+            [counts[unanimous] * rows[unanimous, None], counts[~unanimous].repeat(rows[~unanimous], axis=0)]
         )
-    return {"alpha": alpha, "raw": float(raw), "rows": len(counts)}
+        # Rounding keeps an exact 0 or 0.8 from landing a hair to one side.
+        alpha = round(float(krippendorff.alpha(value_counts=units, level_of_measurement="nominal")), 12) + 0.0
+    return {"alpha": alpha, "raw": float(raw), "rows": int(rows.sum())}
+
+
+def _patterns(columns: Sequence[Codes]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The distinct counts of votes by label among rows with two votes or more, and how many rows have each."""
+    shape = (len(columns) + 1,) * len(LABELS)
+    codes = np.ravel_multi_index(tuple(vote_counts(np.stack(columns).T).T), shape)
+    codes, rows = np.unique(codes, return_counts=True)
+    counts = np.column_stack(np.unravel_index(codes, shape))
+    paired = counts.sum(axis=1) >= 2
+    return counts[paired], rows[paired]
 
 
 def _why_undefined(rows: int) -> str:

@@ -35,9 +35,10 @@ class Majority(Consensus):
         return Verdict(labels, probabilities, statuses(evidence, reasons))
 
 
-def vote_counts(labels: Codes) -> NDArray[np.int64]:
+def vote_counts(labels: Codes) -> NDArray[np.int32]:
     """(n, 3) votes for each label, from a (rows, voters) matrix."""
-    return np.column_stack([(labels == label).sum(axis=1) for label in ALL_CLASSES])
+    by_voter = np.ascontiguousarray(labels.T)  # numpy adds long rows far faster than short ones
+    return np.array([(by_voter == label).sum(axis=0, dtype=np.int32) for label in ALL_CLASSES]).T
 
 
 def majority_labels(evidence: Evidence) -> Codes:
