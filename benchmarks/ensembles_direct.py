@@ -21,7 +21,6 @@ from sklearn.svm import LinearSVC
 from transformers import AutoModel, AutoTokenizer
 
 from benchmarks.ensembles import argument_parser, five_folds
-from sentivote.inference import embed
 from sentivote.trainers import Model, make_student
 from sentivote.trainers.ensembles.balancing import Points, balanced
 from sentivote.trainers.ensembles.meta_learner import MetaLearner
@@ -126,27 +125,28 @@ def direct_multi_view(texts, labels, options):
 DIRECT = {"lasso-vote": direct_lasso_vote, "sbert-wgan": direct_sbert_wgan, "multi-view": direct_multi_view}
 
 
-def measure(name, train, test):
-    started = time.perf_counter()
-    predict = train()
-    trained = time.perf_counter()
-    accuracy = (predict(list(test.texts)) == test.labels).mean()
-    rate = len(test) / (time.perf_counter() - trained)
-    print(f"{name}: trains in {trained - started:.1f} s, scores {rate:,.0f} texts a second, {accuracy:.2%}")
+def ours(student, training):
+    model, _, _ = Model.fit(student, training)
+    return lambda texts: model.predict_proba(texts)[:, list(model.classes)].argmax(axis=1)
+
+
+def direct(student, training):
+    return DIRECT[student.name](list(training.texts), training.labels, student.options)
 
 
 def compare(student, training, test):
-    def ours():
-        model, _, _ = Model.fit(student, training)
-        return lambda texts: model.predict_proba(texts)[:, list(model.classes)].argmax(axis=1)
-
-    if student.name == "sbert-wgan":
-        embed(student.options.encoder, ["warm"])  # a machine converts an encoder once
     print(f"{len(training):,} training texts, {len(test):,} test texts")
-    measure("ours", ours, test)
-    measure(
-        "direct", lambda: DIRECT[student.name](list(training.texts), training.labels, student.options), test
-    )
+    few = training.take(np.arange(0, len(training), len(training) // 30))
+    for train in (ours, direct):
+        train(student, few)  # imports, and the conversion of an encoder, happen once
+        started = time.perf_counter()
+        predict = train(student, training)
+        trained = time.perf_counter()
+        accuracy = (predict(list(test.texts)) == test.labels).mean()
+        rate = len(test) / (time.perf_counter() - trained)
+        print(
+            f"{train.__name__}: {trained - started:.1f} s, {rate:,.0f} texts a second, {accuracy:.2%} right"
+        )
 
 
 def main():

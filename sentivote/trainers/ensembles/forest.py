@@ -30,7 +30,11 @@ class Forest:
         forest = RandomForestClassifier(
             trees, max_samples=max(len(labels) // 3, 200), min_samples_leaf=2, n_jobs=-1, random_state=seed
         )
-        return cls(_as_onnx(forest.fit(present, labels, weights)))
+        return cls.of(forest.fit(present, labels, weights))
+
+    @classmethod
+    def of(cls, forest: Any) -> Self:
+        return cls(_as_onnx(forest))
 
     def logits(self, present: csr_array) -> Floats:
         def shares(start: int) -> Floats:

@@ -29,7 +29,7 @@ Features = NDArray[np.float32]
 _ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _ENCODER_VIEWS = {"global": GlobalView, "sequence": SequenceView}
 _WEIGHTS_FILE = "weights.safetensors"
-LOCAL_SCHEDULE = Schedule(epochs=5, learning_rate=1e-3, batch_size=64)
+LOCAL_SCHEDULE = Schedule(epochs=5, learning_rate=1e-3, batch_size=64, mixed_precision=True)
 META_SCHEDULE = Schedule(epochs=4, learning_rate=1e-4, batch_size=128, mixed_precision=True)
 _TOKEN_BUDGET = 2048
 

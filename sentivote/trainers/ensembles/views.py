@@ -4,8 +4,10 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
+# All but cuDNN's, which compiles itself anew for each length of batch.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _GRU_UNITS = 256
 _EMBEDDING_WIDTH, _CHANNELS, _KERNEL_SIZES = 256, 128, (3, 4, 5)
 
@@ -33,6 +35,10 @@ class EncoderView(View):
         # A multilingual table of words can be most of the weights, and a review touches few of its rows.
         encoder.get_input_embeddings().requires_grad_(False)
 
+    def layers(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
+        with sdpa_kernel(_ATTENTION_KERNELS):
+            return self.encoder(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
+
 
 class GlobalView(EncoderView):
     """The first token's vectors in an encoder's last three layers."""
@@ -42,8 +48,7 @@ class GlobalView(EncoderView):
         super().__init__(encoder, layers * encoder.config.hidden_size, classes)
 
     def features(self, ids: Tensor, mask: Tensor) -> Tensor:
-        layers = self.encoder(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
-        return torch.cat([layer[:, 0] for layer in layers[-3:]], dim=1)
+        return torch.cat([layer[:, 0] for layer in self.layers(ids, mask)[-3:]], dim=1)
 
 
 class SequenceView(EncoderView):
@@ -51,16 +56,19 @@ class SequenceView(EncoderView):
 
     def __init__(self, encoder: Any, classes: int) -> None:
         super().__init__(encoder, 4 * _GRU_UNITS, classes)
-        self.gru = nn.GRU(encoder.config.hidden_size, _GRU_UNITS, batch_first=True, bidirectional=True)
+        # Two GRUs over padded rows, because one over packed rows trains several times slower on a CPU.
+        self.forwards, self.backwards = (
+            nn.GRU(encoder.config.hidden_size, _GRU_UNITS, batch_first=True) for _ in range(2)
+        )
 
     def features(self, ids: Tensor, mask: Tensor) -> Tensor:
-        tokens = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-        lengths = mask.sum(dim=1)
-        # Packed, so that a text's states do not depend on how much padding its batch gave it.
-        packed = pack_padded_sequence(tokens.float(), lengths.cpu(), batch_first=True, enforce_sorted=False)
+        tokens = self.layers(ids, mask)[-1].float()
+        rows, places = (torch.arange(size, device=ids.device) for size in ids.shape)
+        last = mask.sum(dim=1) - 1
+        mirrored = tokens[rows[:, None], (last[:, None] - places).clamp(min=0)]
         with torch.autocast(ids.device.type, enabled=False):
-            states, _ = pad_packed_sequence(self.gru(packed)[0], batch_first=True)
-        return torch.cat([states[:, 0], states[torch.arange(len(ids)), lengths - 1]], dim=1)
+            ahead, back = self.forwards(tokens)[0], self.backwards(mirrored)[0]
+        return torch.cat([ahead[:, 0], back[rows, last], ahead[rows, last], back[:, 0]], dim=1)
 
 
 class LocalView(View):
