@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from sentivote.errors import InputError
-from sentivote.files import published, read_manifest
+from sentivote.files import damaged, published, read_manifest
 from sentivote.jobs.measuring import sample_error
 from sentivote.reports.error_rate import estimated_error
 from sentivote.reports.page.blocks import Section
@@ -51,7 +50,7 @@ def write_report(
     workspace = Workspace(snapshot.path.resolve().parent.parent)
     table = snapshot.table
     grouping = None if by is None else group_by(table, by)
-    students = {folder: _model_manifest(folder) for folder in models}
+    students = [_student(folder) for folder in models]
     evaluation = None
     if gold is not None:
         codes = read_gold(gold, settings.encoding).match(table["id"], table["_key"])
@@ -71,7 +70,7 @@ def write_report(
         stars_section(table),
         examples_section(table, [voter.name for voter in snapshot.voters], settings.seed),
         evaluation,
-        *(student_section(folder.resolve().name, manifest) for folder, manifest in students.items()),
+        *students,
     ]
     with published(out) as draft:
         draft.write_text(render(snapshot, verdict, list(filter(None, sections)), labels), encoding="utf-8")
@@ -82,6 +81,7 @@ def write_report(
         "error": error,
         "verdict": [
             *verdict.warnings,
+            f"{verdict.headline}.",
             *(f"{finding.name}: {finding.figure}. {finding.sentence}" for finding in verdict.findings),
         ],
     }
@@ -96,13 +96,17 @@ def _changes(workspace: Workspace, snapshot: Snapshot) -> Section | None:
         return Section("Changes", "What moved", [f"The previous snapshot could not be compared. {damage}"])
 
 
-def _model_manifest(folder: Path) -> dict[str, Any]:
-    return read_manifest(folder, "model", MODEL_FORMAT)
+def _student(folder: Path) -> Section:
+    manifest = read_manifest(folder, "model", MODEL_FORMAT)
+    try:
+        return student_section(folder.resolve().name, manifest)
+    except (KeyError, TypeError) as error:
+        raise damaged("model", folder, "its manifest is incomplete") from error
 
 
-def _latest_students(ledger: Ledger) -> dict[Path, dict[str, Any]]:
-    students = {}
-    for path, _ in ledger.models():
+def _latest_students(ledger: Ledger) -> list[Section]:
+    students = []
+    for path, _ in ledger.models()[-_MOST_STUDENTS:]:
         with suppress(InputError):  # moved or deleted since
-            students[Path(path)] = _model_manifest(Path(path))
-    return dict(list(students.items())[-_MOST_STUDENTS:])
+            students.append(_student(Path(path)))
+    return students

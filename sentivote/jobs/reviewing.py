@@ -3,6 +3,7 @@
 import math
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from sentivote.errors import InputError
@@ -24,7 +25,7 @@ _MOST_ROWS = 100_000
 def export_sheet(out: Path, random: int | None, doubtful: int | None, settings: Settings) -> pd.DataFrame:
     """The `id`, `text` and `tab` of each row written, with the summary in `attrs`."""
     for flag, count in {"--random": random, "--doubtful": doubtful}.items():
-        if count is not None and not (isinstance(count, int) and 0 <= count <= _MOST_ROWS):
+        if count is not None and not (isinstance(count, int | np.integer) and 0 <= count <= _MOST_ROWS):
             raise InputError(f"{flag} {count}: give a whole number of reviews, from 0 to {_MOST_ROWS:,}.")
     _check_sheet_path(out)
     workspace = Workspace(settings.workspace)

@@ -16,6 +16,7 @@ from tests.scripted import label, planted
 
 pytestmark = pytest.mark.usefixtures("scripted")
 
+WORKSPACE = Workspace(Path(".sentivote"))
 NOISY = {"options": {"free": {"noise": 2.5}}, "ask_all": True}
 
 
@@ -27,8 +28,14 @@ def reviewed(random, doubtful, **filling):
     return rows, error
 
 
-def reported_error(snapshot=None):
-    return sentivote.report(snapshot, out="report.html").attrs["summary"]["error"]
+def measured(snapshot=None):
+    with WORKSPACE.ledger() as ledger:
+        return measuring.sample_error(WORKSPACE.snapshot(snapshot), ledger)
+
+
+def page():
+    sentivote.report(out="report.html")
+    return Path("report.html").read_text(encoding="utf-8")
 
 
 def test_it_counts_the_mistakes_of_the_random_rows_before_they_were_corrected():
@@ -59,11 +66,12 @@ def test_no_row_is_judged_by_a_fit_that_saw_its_answer(monkeypatch):
     assert len(set(judged)) == len(judged) == error["all"]["rows"] >= 60
 
 
-def test_doubtful_rows_measure_nothing():
+def test_the_report_gives_an_estimate_until_random_rows_are_labelled():
     label(planted(300), **NOISY)
     assert reviewed(30, 30, tabs=[DOUBTFUL_TAB])[1] is None
-    assert reported_error()["source"] == "model"
-    assert "model’s own estimate" in Path("report.html").read_text(encoding="utf-8")
+    assert "model’s own estimate" in page()
+    reviewed(30, 0)
+    assert "Wrong in your random sample" in page()
 
 
 def test_a_sample_speaks_only_for_the_reviews_and_snapshots_that_it_belongs_to():
@@ -71,19 +79,19 @@ def test_a_sample_speaks_only_for_the_reviews_and_snapshots_that_it_belongs_to()
     label(reviews, **NOISY)
     _, first = reviewed(40, 60)
     reviewed(60, 0)
-    assert reported_error(1)["source"] == "model"
-    assert reported_error(2)["all"]["rows"] - first["all"]["rows"] <= 3
+    assert measured(1) is None
+    assert measured(2)["all"]["rows"] - first["all"]["rows"] <= 3
     label(reviews, **NOISY)
-    assert reported_error()["all"]["rows"] == 100
+    assert measured()["all"]["rows"] == 100
     label(pd.concat([reviews, planted(200, seed=1)]), **NOISY)
-    assert reported_error()["source"] == "model"
+    assert measured() is None
 
 
 def test_every_review_has_the_same_chance_however_often_its_text_repeats():
     reviews = planted(1000)
     reviews.loc[:399, "text"] = "So lovely"
     label(reviews, labelers="free:a")
-    table = Workspace(Path(".sentivote")).snapshot().table
+    table = WORKSPACE.snapshot().table
     shares = []
     for seed in range(20):
         asked = random_rows(table, seed, [], 60)

@@ -225,6 +225,18 @@ def test_students_trained_in_the_workspace_are_shown():
     shutil.move("small", "moved")
     assert "student" not in Page().text
     assert "Student: moved" in Page(model="moved").text
+    manifest = Path("moved/manifest.json")
+    manifest.write_text(manifest.read_text().replace('"history"', '"story"'))
+    with pytest.raises(InputError, match="damaged"):
+        Page(model="moved")
+
+
+def test_a_snapshot_whose_reviews_were_all_forgotten():
+    reviews = planted(3).assign(product="Lamp")
+    label(reviews, keep="product")
+    label(reviews, keep="product")
+    sentivote.forget(reviews)
+    assert "0 of 0 rows" in Page(by="product").text
 
 
 def test_the_command(sentivote_cli):

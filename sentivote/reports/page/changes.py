@@ -113,7 +113,9 @@ class _Witness:
         if self.drifted:
             return f"At least {percent(self.drift)} of its votes differ where the others agree."
         motion = "Moved" if self.moved else "Steady"
-        return f"{motion}." if self.unchanged else f"{motion}; too few other voices or new rows to check it."
+        return (
+            f"{motion}." if self.unchanged else f"{motion}; too few rows where the others agree to check it."
+        )
 
 
 def _witnesses(before: Snapshot, now: Snapshot) -> list[_Witness]:
@@ -140,10 +142,10 @@ def _cause(witnesses: list[_Witness], labels_moved: bool) -> str:
         findings.append(
             f"A labeler seems to have changed: {listed(drifted)} votes differently where the others agree."
         )
-    if movers:
-        findings.append(f"The customers changed: {listed(movers)} moved beyond chance.")
-    elif not labels_moved:
+    if not labels_moved:
         findings.append("The shares of the labels moved no more than chance would move them.")
+    elif movers:
+        findings.append(f"The customers changed: {listed(movers)} moved beyond chance.")
     return " ".join(findings) or "The shares moved, but these votes cannot tell what moved them."
 
 

@@ -8,7 +8,7 @@ from sentivote.sentiment import ALL_CLASSES, star_labels
 from sentivote.store.snapshot import Snapshot
 
 _CHANCE = 0.001  # strict, because every report makes several tests
-_FEWEST_ROWS = 30
+_FEWEST_ROWS, _LEAST_ASSENT = 30, 0.75
 
 
 def opinions(snapshot: Snapshot) -> pd.DataFrame:
@@ -33,8 +33,12 @@ def drift(old: pd.DataFrame, new: pd.DataFrame, labeler: str) -> float | None:
     the difference, and None if there are too few such rows to tell.
     """
     (old_votes, old_agreed), (new_votes, new_agreed) = _unanimous(old, labeler), _unanimous(new, labeler)
-    tables = [_counts(old_votes[old_agreed == code], new_votes[new_agreed == code]) for code in ALL_CLASSES]
-    tables = [table for table in tables if table.sum(axis=1).min() >= _FEWEST_ROWS]
+    tables = []
+    for code in ALL_CLASSES:
+        table = _counts(old_votes[old_agreed == code], new_votes[new_agreed == code])
+        # Where it often dissented already, the others are no sure guide, and customers would move it too.
+        if table.sum(axis=1).min() >= _FEWEST_ROWS and table[0, code] >= _LEAST_ASSENT * table[0].sum():
+            tables.append(table)
     if not tables:
         return None
     if not _beyond_chance(tables):
