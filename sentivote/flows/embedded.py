@@ -10,7 +10,13 @@ import sys
 
 import uvicorn
 from filelock import FileLock
-from prefect.settings import PREFECT_UI_API_URL, PREFECT_UI_ENABLED, get_current_settings, temporary_settings
+from prefect.settings import (
+    PREFECT_SERVER_CORS_ALLOWED_ORIGINS,
+    PREFECT_UI_API_URL,
+    PREFECT_UI_ENABLED,
+    get_current_settings,
+    temporary_settings,
+)
 
 
 async def serve(listener: socket.socket, url: str, full: bool) -> None:
@@ -41,8 +47,12 @@ def main(port: int | None) -> None:
     listener = socket.create_server(("127.0.0.1", port or 0))
     # asyncio sets this only on sockets that it made itself; without it each reply can wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    url, full = f"http://127.0.0.1:{listener.getsockname()[1]}/api", port is not None
-    with temporary_settings({PREFECT_UI_ENABLED: full, PREFECT_UI_API_URL: url}):
+    origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    url, full = f"{origin}/api", port is not None
+    # By default Prefect lets any page open in the user's browser call its API.
+    with temporary_settings(
+        {PREFECT_UI_ENABLED: full, PREFECT_UI_API_URL: url, PREFECT_SERVER_CORS_ALLOWED_ORIGINS: origin}
+    ):
         asyncio.run(serve(listener, url, full))
 
 

@@ -11,7 +11,12 @@ from zoneinfo import ZoneInfo
 from prefect import flow, serve
 from prefect.client.orchestration import get_client
 from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate
-from prefect.client.schemas.filters import DeploymentFilter, FlowRunFilter
+from prefect.client.schemas.filters import (
+    DeploymentFilter,
+    DeploymentFilterId,
+    FlowRunFilter,
+    FlowRunFilterStartTime,
+)
 from prefect.client.schemas.sorting import FlowRunSort
 from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
@@ -86,7 +91,7 @@ def timetable(cron: str, timezone: str) -> Any:
 def serve_schedule(
     schedule: Schedule, times: Any, port: int, on_ready: Callable[[str, str], None]
 ) -> list[dict[str, Any]]:
-    """Serve until Ctrl-C or SIGTERM; returns the runs made. `on_ready` gets the deployment and the server."""
+    """Serve until Ctrl-C or SIGTERM; returns the latest runs. `on_ready` gets its name and the server."""
     began = datetime.now(UTC)
     with schedule.served_once(), scheduling_api(port) as url:
         deployment: Any = scheduled_flow.to_deployment(
@@ -114,8 +119,8 @@ def _free_slot(deployment: UUID) -> None:
 def _runs_since(began: datetime, deployment: UUID) -> list[dict[str, Any]]:
     with get_client(sync_client=True) as client:
         newest_first = client.read_flow_runs(
-            deployment_filter=DeploymentFilter(id={"any_": [deployment]}),
-            flow_run_filter=FlowRunFilter(start_time={"after_": began, "is_null_": False}),
+            deployment_filter=DeploymentFilter(id=DeploymentFilterId(any_=[deployment])),
+            flow_run_filter=FlowRunFilter(start_time=FlowRunFilterStartTime(after_=began, is_null_=False)),
             sort=FlowRunSort.START_TIME_DESC,
         )
     return [

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from queue import LifoQueue
 from typing import Any
 
-from pyrate_limiter import InMemoryBucket, Rate, RateItem
+from pyrate_limiter import AbstractBucket, InMemoryBucket, Rate, RateItem, StateBucket
 
 SECONDS_IN = {"s": 1, "min": 60}
 _MOST_FRUITLESS_REQUESTS = 10
@@ -17,14 +17,21 @@ class LineClosed(Exception):
     """The service was stopped, so nothing more is sent."""
 
 
+def _bucket(requests: int, period: str) -> AbstractBucket:
+    """Each period is a little long, since the service counts arrivals, and a request can be held up."""
+    if period == "min":
+        return InMemoryBucket([Rate(requests, 60_700)])  # a small run need not wait at all
+    # A burst held up by a fraction of a second would run into the next one, so these are spaced evenly.
+    return StateBucket([Rate(requests, 1080, burst=1 + requests // 30)])
+
+
 class Line:
     """`rate` is written "600/min" or "150/s". `connect` makes a client, which one thread uses at a time."""
 
     def __init__(self, connect: Callable[[], Any], rate: str, concurrency: int) -> None:
         requests, _, period = rate.partition("/")
         self.window = SECONDS_IN[period]
-        # The service counts arrivals, which are spaced less evenly than departures.
-        self._bucket = InMemoryBucket([Rate(int(requests), self.window * 1010 + 70)])
+        self._bucket = _bucket(int(requests), period)
         self._bucket_lock = threading.Lock()
 
         self._connect = connect

@@ -26,7 +26,7 @@ class MockSettings(Options):
 class Mock(Labeler):
     """Has its service's languages and scores, and fails a fixed share of texts with that service's errors."""
 
-    Settings = MockSettings
+    Settings: ClassVar[type[Options]] = MockSettings
     simulated = True
     seconds_per_text = 0.0001
 

@@ -19,10 +19,10 @@ FAULTS = ("throttled", "broken", "timed-out", "dropped", "document")
 class Conditions(Options):
     """How a service behaves. `limit` is requests in its own window; `hang` is how long a time-out lasts."""
 
-    latency: float = Field(0, ge=0, le=600)
-    faults: float = Field(0, ge=0, le=1)
-    limit: int | None = Field(None, ge=1)
-    hang: float = Field(35, ge=0, le=600)
+    latency: float = Field(default=0, ge=0, le=600)
+    faults: float = Field(default=0, ge=0, le=1)
+    limit: int | None = Field(default=None, ge=1)
+    hang: float = Field(default=35, ge=0, le=600)
     state: Literal["up", "down", "dead-key", "no-quota"] = "up"
 
 

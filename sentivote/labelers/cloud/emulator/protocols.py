@@ -176,7 +176,8 @@ class Azure(Protocol):
             return self.refusal(400, "InvalidDocumentBatch", "At most 10 documents.")
         if request.size > 1_000_000:
             return self.refusal(413, "InvalidRequest", "At most 1 MB a request.")
-        results, errors, answered = [], [], []
+        results: list[dict[str, Any]] = []
+        errors, answered = [], []
         for index, document in enumerate(documents):
             if code := "InternalServerError" if index == spoilt else self._fault_in(document):
                 error = {"code": "InvalidArgument", "message": code}
