@@ -16,6 +16,7 @@ from sentivote.keys import text_keys
 from sentivote.reviews import limits, names
 from sentivote.reviews.cells import as_text, review_text
 from sentivote.reviews.folders import review_files
+from sentivote.reviews.grids import in_chunks
 from sentivote.reviews.layout import Layout, find_layout
 from sentivote.reviews.ratings import Scale, parse_ratings
 from sentivote.reviews.repeats import counted_rows
@@ -153,20 +154,20 @@ def _reviews(cells: pd.DataFrame, layout: Layout, first_row: int, settings: Sett
     # A chunk of JSON records may lack a key that the first chunk had.
     cells = cells.reset_index(drop=True).assign(**{name: "" for name in taken if name not in cells})
     numbers = pd.Series(np.arange(first_row, first_row + len(cells)))
-    texts = _texts(cells, layout.text)
+    # A chunk at a time, since each step of tidying and hashing makes a copy.
+    keyed = pd.concat(_keyed_texts(chunk, layout.text) for chunk in in_chunks(cells, 5 * CHUNK_ROWS))
     ratings, stars, notes = _ratings(cells, layout)
-    codes, distinct = pd.factorize(texts)
     table = pd.DataFrame(
         {
             "id": as_text(cells[layout.id] if layout.id else numbers).str.strip(),
-            "text": texts,
+            "text": keyed["text"],
             "rating": ratings,
             "stars": stars,
-            "key": pd.array(text_keys(distinct.tolist()), dtype="str").take(codes),
+            "key": keyed["key"],
             "counted": True,
         }
     )
-    notes += _file_notes(texts, cells.attrs, settings)
+    notes += _file_notes(keyed["text"], cells.attrs, settings)
     others = cells.drop(columns=taken).rename(columns=names.original)
     others.attrs = {}
     return Reviews(table, others, layout, [], notes)
@@ -191,7 +192,7 @@ def _file_notes(texts: pd.Series, attrs: dict[Any, Any], settings: Settings) -> 
     return notes
 
 
-def _texts(cells: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
+def _keyed_texts(cells: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     parts = [review_text(cells[name]) for name in columns] or [pd.Series("", cells.index)]
     texts = reduce(lambda title, body: (title + "\n" + body).str.strip(), parts)
     lengths = texts.str.len()
@@ -202,7 +203,10 @@ def _texts(cells: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
             "characters",
             "Shorten or remove it.",
         )
-    return texts
+    rows, distinct = pd.factorize(texts)
+    return pd.DataFrame(
+        {"text": texts, "key": pd.array(text_keys(distinct.tolist()), dtype="str").take(rows)}
+    )
 
 
 def _ratings(cells: pd.DataFrame, layout: Layout) -> tuple[Floats, Floats, list[str]]:

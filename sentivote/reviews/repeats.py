@@ -14,22 +14,21 @@ _DISTINCTIVE_CHARACTERS = 50
 
 def counted_rows(table: pd.DataFrame, others: pd.DataFrame, file: NDArray[np.intp], has_id: Mask) -> Mask:
     """True for one row of each review. `file` numbers each row's export; `has_id` marks real ids."""
-    counted = ~_older_versions(table, others, file, has_id)
+    shared_id = has_id & table["id"].duplicated(keep=False).to_numpy()
+    counted = ~_older_versions(table[shared_id], others, file)
     distinctive = table["text"].str.len().to_numpy() >= _DISTINCTIVE_CHARACTERS
-    for rows, identity in ((has_id, ["id", "key"]), (distinctive, ["key", "rating"])):
+    for rows, identity in ((shared_id, ["id", "key"]), (distinctive, ["key", "rating"])):
         rows = rows & counted
-        counted[rows] = ~table.loc[rows, identity].duplicated().to_numpy()
+        counted[rows] = ~table[identity][rows].duplicated().to_numpy()
     if file.any():
         counted[~has_id] &= ~_in_earlier_file(table[~has_id], others[~has_id], file[~has_id])
     return counted
 
 
-def _older_versions(table: pd.DataFrame, others: pd.DataFrame, file: NDArray[np.intp], has_id: Mask) -> Mask:
-    """Rows whose id has a newer text or rating: by date where there is one, or else by position."""
-    older = np.zeros(len(table), bool)
-    rows = table.loc[has_id, ["id", "key", "rating"]]
-    rows = rows[rows["id"].duplicated(keep=False)]
-    versions = rows.drop_duplicates()["id"]
+def _older_versions(rows: pd.DataFrame, others: pd.DataFrame, file: NDArray[np.intp]) -> Mask:
+    """Those of `rows` whose id has a newer text or rating: by date where there is one, or else by position."""
+    older = np.zeros(len(file), bool)
+    versions = rows.drop_duplicates(["id", "key", "rating"])["id"]
     edited = versions[versions.duplicated()].unique()
     # Exports that each number their rows from 1 share ids without sharing reviews.
     if len(edited) > max(1, np.unique_counts(file).counts.min() / 2):
