@@ -31,40 +31,9 @@ POOLS = {
 }
 BEST_SINGLE = "best single voter"
 
-# Tables 1 to 3 of the paper: accuracy and F1 in percent, for each of the SETS in turn.
-PAPER = {
-    1: {
-        BEST_SINGLE: (87.60, 66.97, 77.32, 63.29, 76.11, 76.43),
-        "average": (88.63, 69.53, 75.01, 67.66, 74.27, 73.00),
-        "confidence-weighted": (88.66, 69.09, 74.21, 66.11, 73.33, 71.12),
-        "plurality": (90.16, 69.94, 77.85, 66.36, 70.13, 64.40),
-        "median": (88.35, 68.80, 76.84, 69.19, 74.42, 73.82),
-        "max-confidence": (88.59, 68.73, 73.55, 64.92, 72.16, 69.20),
-        "decision-fusion": (88.63, 69.53, 75.01, 67.66, 74.27, 73.00),
-        "feature-fusion": (90.71, 69.51, 78.49, 67.23, 77.85, 77.89),
-        "adaptive-fusion": (88.25, 68.84, 74.47, 66.98, 74.02, 72.48),
-    },
-    2: {
-        "average": (78.11, 64.68, 75.90, 66.70, 64.17, 56.33),
-        "confidence-weighted": (78.11, 64.92, 75.94, 66.39, 63.65, 54.98),
-        "plurality": (80.43, 66.91, 75.97, 65.53, 63.60, 54.95),
-        "median": (79.18, 66.30, 75.98, 66.25, 64.37, 56.40),
-        "max-confidence": (78.93, 65.68, 75.60, 65.09, 62.61, 52.07),
-        "decision-fusion": (77.89, 64.27, 75.75, 66.26, 63.56, 56.12),
-        "feature-fusion": (79.80, 66.61, 76.09, 66.18, 63.63, 55.93),
-        "adaptive-fusion": (77.39, 64.13, 75.96, 66.16, 63.58, 55.79),
-    },
-    3: {
-        "average": (88.16, 68.20, 75.20, 67.29, 73.63, 71.59),
-        "confidence-weighted": (88.14, 68.20, 75.18, 67.23, 72.46, 70.07),
-        "plurality": (89.91, 69.02, 77.83, 66.59, 70.22, 65.34),
-        "median": (87.89, 67.80, 76.36, 67.27, 74.71, 72.70),
-        "max-confidence": (88.20, 67.90, 75.14, 66.60, 72.06, 68.38),
-        "decision-fusion": (88.16, 68.20, 75.20, 67.29, 73.63, 71.59),
-        "feature-fusion": (90.39, 69.08, 78.59, 67.39, 76.89, 76.90),
-        "adaptive-fusion": (88.27, 68.51, 75.18, 67.82, 73.49, 71.36),
-    },
-}
+# Tables 1 to 3 of the paper, in percent.
+PAPER = pd.read_csv(Path(__file__).with_name("sentifuse_paper.csv"), index_col=["pool", "method"])
+METHODS = [*PAPER.loc[2].index, "learned"]
 
 
 def split(folder, name, sizes, seed):
@@ -113,21 +82,21 @@ def predictions(evidence, validation_rows, seed):
     best = (positive_or_rest(validation.labels) == validation.gold[:, None]).mean(axis=0).argmax()
     labels = {BEST_SINGLE: test.labels[:, best]}
     unlabelled = replace(validation, gold=np.full(len(validation), NO_LABEL, np.int8))
-    for name in [*PAPER[2], "learned"]:
+    for name in METHODS:
         labels[name] = make_consensus(name, seed=seed).fit(unlabelled, validation).decide(test).labels
     return test.gold, {name: positive_or_rest(codes) for name, codes in labels.items()}
 
 
 def cells(name, pool, gold, labels):
     """Our accuracy and F1 with the paper's in brackets, by method."""
-    column, start = {}, 2 * SETS.index(name)
+    column, paper = {}, PAPER.loc[pool, [f"{name}_accuracy", f"{name}_f1"]]
     for method, codes in labels.items():
         metrics = classification_metrics(gold, codes)
         column[method] = (
             f"{100 * metrics['accuracy']:.1f} / {100 * metrics['per_class']['positive']['f1']:.1f}"
         )
-        if method in PAPER[pool]:
-            column[method] += " ({:.1f} / {:.1f})".format(*PAPER[pool][method][start : start + 2])
+        if method in paper.index:
+            column[method] += " ({:.1f} / {:.1f})".format(*paper.loc[method])
     for baseline in (BEST_SINGLE, "average"):
         lead = paired_bootstrap(gold, labels["feature-fusion"], labels[baseline])
         column[f"feature-fusion less {baseline}"] = "{:+.1f} [{:+.1f}, {:+.1f}]".format(
