@@ -1,7 +1,7 @@
 """Our offline labelers beside their libraries as a careful user would call them.
 
-python -m benchmarks.inference DATA_FOLDER lexicons flipkart --rows 50000
-python -m benchmarks.inference DATA_FOLDER transformers flipkart --rows 2000
+python -m benchmarks.inference DATA_FOLDER lexicons flipkart --rows 30000
+python -m benchmarks.inference DATA_FOLDER transformers flipkart --rows 1000
 python -m benchmarks.inference DATA_FOLDER accuracy waimai --rows 300 --labelers hf:MODEL
 """
 
@@ -24,6 +24,7 @@ TRANSFORMERS = [
     "hf:nlptown/bert-base-multilingual-uncased-sentiment",
     "hf:distilbert/distilbert-base-uncased-finetuned-sst-2-english",
     "nli:MoritzLaurer/deberta-v3-base-zeroshot-v2.0",
+    "nli:MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33",
 ]
 ZERO_SHOT_SHARE = 8  # its pipeline is so slow that it gets one row in this many
 WARM_UP = ["A short text that loads what is still to load."]
@@ -69,8 +70,10 @@ def sorted_pipeline(labeler) -> Callable:
         return int(np.argmax(totals))
 
     def run(texts: list[str]) -> np.ndarray:
-        order = np.argsort([len(text) for text in texts])
-        results = classify([clean(texts[row]) for row in order], batch_size=32, **settings)
+        texts = [clean(text) for text in texts]
+        # Sorted by characters, up to a third of the pipeline's work would be padding.
+        order = np.argsort([len(ids) for ids in classify.tokenizer(texts, verbose=False)["input_ids"]])
+        results = classify([texts[row] for row in order], batch_size=32, **settings)
         return np.array([label(result) for result in results])[np.argsort(order)]
 
     return run

@@ -21,6 +21,7 @@ _KNOWN_LANGUAGES = {
     "distilbert/distilbert-base-uncased-finetuned-sst-2-english": _ENGLISH,
     "distilbert-base-uncased-finetuned-sst-2-english": _ENGLISH,
     "MoritzLaurer/deberta-v3-base-zeroshot-v2.0": _ENGLISH,
+    "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33": _ENGLISH,
     "facebook/bart-large-mnli": _ENGLISH,
     # Its card lists the six that it was tuned on, but its base knows a hundred, and the tuning carries over.
     "nlptown/bert-base-multilingual-uncased-sentiment": None,

@@ -15,9 +15,13 @@ from sentivote.labelers.lexicon import Lexicon, squashed
 from sentivote.labelers.thresholds import Thresholds
 
 _SEEN_BEFORE, _SEEN_AFTER = 3, 2
-_WORDS_IN_RULES = frozenset(
-    " ".join([*rules.BOOSTER_DICT, *rules.SPECIAL_CASES, "but no or nor least at never this doubt"]).split()
-)
+_PHRASES_IN_RULES = [
+    *rules.BOOSTER_DICT,
+    *rules.SPECIAL_CASES,
+    *rules.NEGATE,
+    "but no or at least this doubt",
+]
+_WORDS_IN_RULES = frozenset(" ".join(_PHRASES_IN_RULES).split())
 
 
 class PaperThresholds(Thresholds):
@@ -44,8 +48,10 @@ class Vader(Lexicon):
         turn = words.index("but") if "but" in words else None
         total = 0.0
         for place in known:
-            start = max(0, place - _SEEN_BEFORE)
-            valence = _valence(words[start : place + _SEEN_AFTER + 1], place - start, some_shouted)
+            before = tuple(map(_as_neighbour, words[max(0, place - _SEEN_BEFORE) : place]))
+            # Only "no", "kind" and the words of idioms depend on what follows them.
+            seen_after = _SEEN_AFTER if words[place].lower() in _WORDS_IN_RULES else 0
+            valence = _valence(before, words[place : place + seen_after + 1], some_shouted)
             # Weighed by place: the library finds a word by its score, and so can weigh the wrong one.
             total += valence if turn is None else valence * (0.5 if place < turn else 1.5)
         if total and ("!" in text or "?" in text):
@@ -71,14 +77,25 @@ def _word(token: str) -> str:
     if len(word) <= 2 and word.lower() != "ok":  # an emoticon, most likely
         word = token
     lower = word.lower()
-    if lower in _analyzer().lexicon or lower in _WORDS_IN_RULES or rules.negated([lower]):
+    if lower in _analyzer().lexicon or _is_in_rules(lower):
         return word if word.isupper() and lower != "but" else lower
     return ""
 
 
 @lru_cache(maxsize=200_000)
-def _valence(words: tuple[str, ...], place: int, some_shouted: bool) -> float:
-    if [word.lower() for word in words[place : place + 2]] == ["kind", "of"]:
+def _as_neighbour(word: str) -> str:
+    """To the word that is being judged, one scored neighbour is as good as another."""
+    return "good" if word and not _is_in_rules(word.lower()) else word
+
+
+def _is_in_rules(word: str) -> bool:
+    return word in _WORDS_IN_RULES or "n't" in word
+
+
+@lru_cache(maxsize=200_000)
+def _valence(before: tuple[str, ...], onwards: tuple[str, ...], some_shouted: bool) -> float:
+    """The score of the first word of `onwards`."""
+    if [word.lower() for word in onwards[:2]] == ["kind", "of"]:
         return 0.0
-    context = SimpleNamespace(words_and_emoticons=words, is_cap_diff=some_shouted)
-    return _analyzer().sentiment_valence(0, context, words[place], place, [])[0]
+    context = SimpleNamespace(words_and_emoticons=before + onwards, is_cap_diff=some_shouted)
+    return _analyzer().sentiment_valence(0, context, onwards[0], len(before), [])[0]
