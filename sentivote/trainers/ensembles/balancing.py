@@ -30,7 +30,7 @@ def balanced(points: Points, method: Balance, epochs: int, seed: int) -> Points:
         return points._replace(weights=points.weights * (totals.mean() / totals)[points.labels])
     parts = [points]
     # One vector says nothing about how its class varies.
-    for label in np.flatnonzero((counts > 1) & (counts < counts.max())):
+    for label in np.flatnonzero((counts > 1) & (counts < counts.max())).tolist():
         missing = counts.max() - counts[label]
         if method == "wgan":
             from sentivote.trainers.ensembles.wgan import synthesise

@@ -69,18 +69,16 @@ class MultiView(Student):
             return train_network(network, lessons[0], lessons[1], schedule, self.seed, file)
 
         self._build(self._checkpoints(), learn_tokenizer(list(training.texts)))
-        chosen = self.options.model_dump(include={"epochs", "learning_rate", "batch_size"})
+        options = self.options
+        fine_tuning = Schedule(
+            options.epochs, options.learning_rate, options.batch_size, mixed_precision=True
+        )
         for name, view in self.views.items():
             lessons = [
                 Lessons.of_tokens(part, token_ids(self.tokenizers[name], list(part.texts)), view.pad_id)
                 for part in (training, validation)
             ]
-            train(
-                name,
-                view,
-                lessons,
-                LOCAL_SCHEDULE if name == "local" else Schedule(**chosen, mixed_precision=True),
-            )
+            train(name, view, lessons, fine_tuning if name in self.encoders else LOCAL_SCHEDULE)
 
         # The views are frozen from here on, so each text passes through them once, not once an epoch.
         learned, held_out = self._features(list(training.texts)), self._features(list(validation.texts))
