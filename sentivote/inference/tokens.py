@@ -50,10 +50,6 @@ class Tokenizer:
     def read(cls, file: Path, limit: int, uses_types: bool) -> Self:
         return cls(tokenizers.Tokenizer.from_file(str(file)), limit, uses_types)
 
-    def knows(self, text: str) -> bool:
-        """Whether `text` survives being turned into tokens."""
-        return text in self.backend.decode(self.backend.encode(text).ids)
-
     def encode(self, texts: Sequence[str], second_sentences: Sequence[str] = ()) -> list[Tokens]:
         """One input for each text or, given `second_sentences`, for each text with each of them in turn."""
         frames = [self._frame(sentence) for sentence in second_sentences] or [self._frame(None)]

@@ -78,13 +78,12 @@ class Transformer(Labeler):
         self.model.load()
 
     def ask(self, texts: Sequence[str], languages: Sequence[str]) -> list[Answer]:
-        if not self.model.load().tokenizer.knows("👎"):
-            texts = [_with_emoji_in_words(text) for text in texts]
+        texts = [_with_emoji_in_words(text) for text in texts]
         logits, cut = self.model.run(texts)
         scores = softmax(logits[:, self.columns])
         labels = (scores @ np.equal.outer(self.voter.score_classes, ALL_CLASSES)).argmax(axis=1)
         return [
-            Vote(label, tuple(row), was_cut) if clean(text) else _NO_WORDS
+            Vote(label, tuple(row), was_cut) if text else _NO_WORDS
             for text, label, row, was_cut in zip(
                 texts, labels.tolist(), scores.tolist(), cut.tolist(), strict=True
             )
@@ -92,8 +91,6 @@ class Transformer(Labeler):
 
 
 def _with_emoji_in_words(text: str) -> str:
-    """For a tokenizer to which 👍 and 👎 are one unknown token, as is any word that they touch."""
+    """BERT cannot read an emoji or the word that it touches; DeBERTa reads them all as neutral."""
     words, feelings = split_emoji(clean(text))
-    if not feelings:
-        return words
-    return " ".join([words, *(f"({feeling})" for feeling in dict.fromkeys(feelings))])
+    return " ".join([words, *(f"({feeling})" for feeling in dict.fromkeys(feelings))]).strip()
