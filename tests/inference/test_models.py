@@ -5,6 +5,7 @@ import torch
 from sentivote import InputError
 from sentivote.inference import Checkpoint, Classifier, Task, Tokenizer, conversion, dense, embed, export_onnx
 from sentivote.inference.onnx_engine import open_session
+from sentivote.inference.torch_engine import TorchEngine
 from tests.tiny_models import tiny_classifier, tiny_encoder
 
 TEXTS = ["good", "bad", "This is not very good, but fine", "great product " * 40, "awful", "GOOD", "ok"]
@@ -108,3 +109,14 @@ def test_a_long_text_loses_its_middle_and_never_its_hypothesis(tmp_path):
     assert (tokens.types, tokens.cut) == ([0] * 10 + [1] * 3, True)
     with pytest.raises(InputError, match="Shorten"):
         tokenizer.encode(["good"], ["it is " * 9])
+
+
+def test_half_precision_is_close_and_a_batch_that_overflows_is_run_in_full(folder):
+    checkpoint = Checkpoint.find(folder)
+    engine, inputs = TorchEngine(checkpoint, Task()), Tokenizer.of(checkpoint).encode(TEXTS)
+    full = engine.run(inputs)
+    engine.half = True
+    assert 0 < np.abs(engine.run(inputs) - full).max() < 0.02
+    for parameter in engine.model.classifier.parameters():
+        parameter *= 1e6
+    assert np.isfinite(engine.run(inputs)).all()
