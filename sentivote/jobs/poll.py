@@ -1,7 +1,7 @@
 """Asks for what the ledger lacks, and commits each batch as it arrives."""
 
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import numpy as np
 from tqdm import tqdm
@@ -97,24 +97,24 @@ class LivePoll:
             seat: self._known.missing(rows, seat) for seat in (self._known.seats[voter] for voter in voters)
         }
         missing = {seat: texts for seat, texts in missing.items() if len(texts)}
-        if not missing:
-            return
-        who = next(iter(missing)).name[-40:] if len(missing) == 1 else f"{len(missing)} labelers"
-        with progress_bar(f"Asking {who}", sum(map(len, missing.values()))) as bar:
+        with ExitStack() as stack:
+            bars = {
+                seat: stack.enter_context(progress_bar(seat.name[:32], len(texts)))
+                for seat, texts in missing.items()
+            }
             places = {
-                self._batch(seat, part, bar): (seat, part)
+                self._batch(seat, part, bars[seat]): (seat, part)
                 for seat, texts in missing.items()
                 for part in self._in_batches(seat, texts)
             }
-            with closing(self._dispatch(list(places))) as arrivals:
-                for batch, answers in arrivals:
-                    seat, texts = places[batch]
-                    if batch.till is None:
-                        keys = self._known.corpus.keys[texts].tolist()
-                        self._ledger.record(self._ids[seat], zip(keys, answers, strict=True))
-                        bar.update(len(texts))
-                    seat.enter(texts, answers)
-                    seat.asked += len(texts)
+            for batch, answers in stack.enter_context(closing(self._dispatch(list(places)))):
+                seat, texts = places[batch]
+                if batch.till is None:
+                    keys = self._known.corpus.keys[texts].tolist()
+                    self._ledger.record(self._ids[seat], zip(keys, answers, strict=True))
+                    bars[seat].update(len(texts))
+                seat.enter(texts, answers)
+                seat.asked += len(texts)
 
     def _in_batches(self, seat: Seat, texts: Indices) -> list[Indices]:
         """A model's batches hold texts of like length, and fewer of the long ones."""
