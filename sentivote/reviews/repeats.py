@@ -26,7 +26,7 @@ def counted_rows(table: pd.DataFrame, others: pd.DataFrame, file: NDArray[np.int
 
 
 def _older_versions(rows: pd.DataFrame, others: pd.DataFrame, file: NDArray[np.intp]) -> Mask:
-    """Those of `rows` whose id has a newer text or rating: by date where there is one, or else by position."""
+    """Those of `rows` whose id has a newer text or rating: by date if there is one, else by position."""
     older = np.zeros(len(file), bool)
     versions = rows.drop_duplicates(["id", "key", "rating"])["id"]
     edited = versions[versions.duplicated()].unique()
