@@ -36,7 +36,9 @@ class MaxConfidence(Pool):
     """The most confident voter decides; several that are equally confident are averaged."""
 
     def pool(self, outputs: Floats, evidence: Evidence) -> Floats:
-        confidences = _confidences(outputs)
+        # A bare label states no confidence, so it ranks below every score, the lowest of which is a third.
+        scored = np.array([np.isfinite(ballots.scores).any(axis=1) for ballots in evidence.ballots])
+        confidences = _confidences(outputs) * np.where(scored, 1, 0.25)
         return weighted_sum(outputs, np.isclose(confidences, confidences.max(axis=0)).astype(np.float64))
 
 

@@ -86,6 +86,12 @@ def test_baselines_by_hand(name, p_positive):
     assert found == pytest.approx([1 - p_positive, 0, p_positive])
 
 
+def test_a_bare_label_is_the_most_confident_only_where_nobody_gave_a_score():
+    bare = Ballots(Voter("bare", "bare"), np.array([NEGATIVE, NEGATIVE], np.int8), np.empty((2, 0)))
+    verdict = decide("max-confidence", Evidence.of([bare, polar("a", [0.3, np.nan])]))
+    assert verdict.labels.tolist() == [POSITIVE, NEGATIVE]
+
+
 @given(st.lists(st.floats(-1, 1), min_size=1, max_size=4), st.floats(0, 0.9))
 def test_the_label_follows_the_papers_margin_rule(scores, margin):
     lean = np.mean(scores)  # p_pos - p_neg of the average
