@@ -15,8 +15,9 @@ from pydantic import AfterValidator, Field
 from sentivote.errors import InputError, import_extra
 from sentivote.labelers.base import Service, Till
 from sentivote.labelers.cloud.delivery import Delivery, Document, Reply
-from sentivote.labelers.cloud.line import SECONDS_IN, Line
+from sentivote.labelers.cloud.line import Line
 from sentivote.labelers.cloud.masking import mask_contacts
+from sentivote.labelers.cloud.pace import SECONDS_IN
 from sentivote.labelers.cloud.trouble import Trouble
 from sentivote.sentiment import LABELS, NEUTRAL, UNKNOWN_LANGUAGE
 from sentivote.settings import Dollars, Options

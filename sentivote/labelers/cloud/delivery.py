@@ -143,7 +143,7 @@ class Delivery:
 
         def give_up(state: RetryCallState) -> bool:
             # An earlier run may have used up the rate limit's window; outlast it.
-            young = time.monotonic() - state.start_time < 1.25 * self.line.window
+            young = time.monotonic() - state.start_time < 1.25 * self.line.pace.window
             return state.attempt_number >= attempts and not (
                 young and isinstance(_trouble_of(state), Throttled)
             )

@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from queue import LifoQueue
 from typing import Any
 
-from pyrate_limiter import AbstractBucket, InMemoryBucket, Rate, RateItem, StateBucket
+from sentivote.labelers.cloud.pace import Pace
 
-SECONDS_IN = {"s": 1, "min": 60}
 _MOST_FRUITLESS_REQUESTS = 10
 
 
@@ -17,23 +16,11 @@ class LineClosed(Exception):
     """The service was stopped, so nothing more is sent."""
 
 
-def _bucket(requests: int, period: str) -> AbstractBucket:
-    """Each period is a little long, since the service counts arrivals, and a request can be held up."""
-    if period == "min":
-        return InMemoryBucket([Rate(requests, 60_700)])  # a small run need not wait at all
-    # A burst held up by a fraction of a second would run into the next one, so these are spaced evenly.
-    return StateBucket([Rate(requests, 1080, burst=1 + requests // 30)])
-
-
 class Line:
-    """`rate` is written "600/min" or "150/s". `connect` makes a client, which one thread uses at a time."""
+    """`connect` makes a client, which one thread uses at a time."""
 
     def __init__(self, connect: Callable[[], Any], rate: str, concurrency: int) -> None:
-        requests, _, period = rate.partition("/")
-        self.window = SECONDS_IN[period]
-        self._bucket = _bucket(int(requests), period)
-        self._bucket_lock = threading.Lock()
-
+        self.pace = Pace(rate, self.sleep)
         self._connect = connect
         self._lock = threading.Lock()
         # The first request goes alone, so that a dead key is found by one request. None is a client to make.
@@ -57,21 +44,14 @@ class Line:
             if client is None:
                 with self._lock:
                     client = self._connect()
-            self._wait_for_rate()
-            yield client
+            with self.pace.request():
+                self.sleep(0)
+                yield client
         finally:
-            while self._held_back:
-                self._held_back -= 1
+            held_back, self._held_back = self._held_back, 0
+            for _ in range(held_back):
                 self._clients.put(None)
             self._clients.put(client)
-
-    def _wait_for_rate(self) -> None:
-        bucket = self._bucket
-        with self._bucket_lock:
-            bucket.leak(bucket.now())
-            while not bucket.put(request := RateItem("request", bucket.now())):
-                self.sleep(bucket.waiting(request) / 1000)  # type: ignore[operator]
-        self.sleep(0)
 
     def sleep(self, seconds: float) -> None:
         """Wait, but raise LineClosed as soon as the line is closed."""

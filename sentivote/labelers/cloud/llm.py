@@ -33,7 +33,7 @@ class LlmSettings(AdapterSettings):
     output_price: Dollars | None = None
     rate: Rate = "500/min"
     endpoint: str | None = None
-    key_variable: str = "OPENAI_API_KEY"
+    key_variable: str | None = Field(None, pattern=r"^[A-Z_][A-Z0-9_]*$")
     temperature: float = Field(0, ge=0, le=2)
     answer_tokens: int = Field(8, ge=1)
 
@@ -63,9 +63,13 @@ class Llm(Adapter):
         self._weights = (options.price / unit_price, output_price / unit_price) if unit_price else (1, 1)
 
     def find_endpoint(self) -> str:
-        if self.options.endpoint:
-            return checked_url(self.options.endpoint, "The setting llm.endpoint")
-        return super().find_endpoint() or OPENAI
+        if not self.options.endpoint:
+            return super().find_endpoint() or OPENAI
+        if {"@", "?"} & set(self.options.endpoint):
+            raise InputError(
+                "Settings are stored, so llm.endpoint may hold no password or query. Use llm.key_variable."
+            )
+        return checked_url(self.options.endpoint, "The setting llm.endpoint")
 
     def is_emulated(self) -> bool:
         return urlsplit(self.endpoint).path == EMULATOR_PATH
@@ -92,9 +96,12 @@ class Llm(Adapter):
     @cached_property
     def _client(self) -> Any:
         sdk = self.sdk("openai")
-        key = self.key(self.options.key_variable)
+        # OpenAI's key must not go to a second server just because that one's key was left unnamed.
+        variable = self.options.key_variable or (None if self.options.endpoint else "OPENAI_API_KEY")
+        key = self.key(variable) if variable else ""
         if not key and str(self.endpoint).startswith("https:"):
-            raise self.missing(f"a key in {self.options.key_variable} (any value, if its server takes none)")
+            where = variable or "the variable that llm.key_variable names"
+            raise self.missing(f"a key in {where} (any value, if its server takes none)")
         return sdk.OpenAI(
             api_key=key or "none", base_url=self.endpoint, max_retries=0, timeout=self.options.timeout
         )

@@ -5,10 +5,10 @@ import re
 # Scripts written without spaces: a run of them beside an address is the review, not the address.
 _UNSPACED = r"\u0e00-\u0eff\u2e80-\ud7ff"
 _LETTER = rf"[^\W{_UNSPACED}]"
+_AT = re.compile(r"[@＠]|%40| ?[(\[](?:at|AT)[)\]] ?")
 _EMAIL = re.compile(
-    rf"(?:(?:{_LETTER}|[.%+'-]){{1,64}}|[{_UNSPACED}]{{1,4}})(?:[@＠]|%40| ?[(\[]at[)\]] ?)"
-    rf"(?:(?:{_LETTER}|-){{1,63}}\.){{1,8}}(?!\d){_LETTER}{{2,24}}",
-    re.IGNORECASE,
+    rf"(?:(?:{_LETTER}|[.%+'-]){{1,64}}|[{_UNSPACED}]{{1,4}})(?:{_AT.pattern})"
+    rf"(?:(?:{_LETTER}|-){{1,63}}\.){{1,8}}(?!\d){_LETTER}{{2,24}}"
 )
 
 _YEAR = r"(?:19|20)\d\d"
@@ -29,11 +29,7 @@ _FEWEST_DIGITS = 7
 
 def mask_contacts(text: str) -> str:
     """`text` with [email] and [phone] in place of each. Dates, prices and ranges stay."""
-    return _NUMBER.sub(_mask_number, _EMAIL.sub("[email]", text) if _may_hold_address(text) else text)
-
-
-def _may_hold_address(text: str) -> bool:
-    return any(sign in text.lower() for sign in ("@", "＠", "%40", "at)", "at]"))
+    return _NUMBER.sub(_mask_number, _EMAIL.sub("[email]", text) if _AT.search(text) else text)
 
 
 def _mask_number(match: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 import socket
 import sys
 import threading
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -164,12 +165,24 @@ def test_the_budget_holds_across_batches_and_faults(server, name):
 
 
 def test_batches_at_once_share_one_rate_limit(server):
-    change(server.desks["amazon"], limit=11)
+    change(server.desks["amazon"], limit=6)
     labeler = adapter("amazon", rate="6/s")
     with ThreadPoolExecutor() as pool:
         tills = list(pool.map(lambda _: pay(labeler, reviews(100)), range(3)))
     assert server.counts()["amazon"]["over_limit"] == 0
     assert [len(till.answers) for till in tills] == [100] * 3
+
+
+def test_a_request_that_is_held_up_on_its_way_breaks_no_limit(server):
+    class SlowDisk(CountingTill):
+        def reserve(self, units, usd):
+            if len(self.answers) == 1:
+                time.sleep(0.4)
+            return super().reserve(units, usd)
+
+    change(server.desks["watson"], limit=5)
+    assert len(pay(adapter("watson", rate="5/s"), reviews(9), SlowDisk()).answers) == 9
+    assert server.counts()["watson"]["over_limit"] == 0
 
 
 def test_being_throttled_outlasts_the_attempts(server):

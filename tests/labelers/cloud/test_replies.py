@@ -223,3 +223,14 @@ def test_a_local_server_is_real_needs_no_key_and_is_part_of_the_fingerprint():
 def test_an_llm_needs_its_price():
     with pytest.raises(InputError, match=r"llm\.price"):
         make_labeler("llm:model")
+
+
+def test_a_second_server_gets_only_the_key_named_for_it(monkeypatch):
+    monkeypatch.setenv("OTHER_KEY", "other")
+    with canned(monkeypatch, llm_reply("neutral")) as requests:
+        endpoint = adapter("llm").endpoint
+        ask(adapter("llm", endpoint=endpoint), ["Good"])
+        ask(adapter("llm", endpoint=endpoint, key_variable="OTHER_KEY"), ["Good"])
+    assert [request.headers["Authorization"] for request in requests] == ["Bearer none", "Bearer other"]
+    with pytest.raises(InputError, match="no password"):
+        adapter("llm", endpoint="http://user:secret@127.0.0.1/v1")
