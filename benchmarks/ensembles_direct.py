@@ -25,7 +25,7 @@ from sentivote.trainers import Model, make_student
 from sentivote.trainers.ensembles.balancing import Points, balanced
 from sentivote.trainers.ensembles.meta_learner import MetaLearner
 from sentivote.trainers.ensembles.multi_view import LOCAL_SCHEDULE, META_SCHEDULE
-from sentivote.trainers.ensembles.views import GlobalView, LocalView, SequenceView
+from sentivote.trainers.ensembles.views import GlobalView, LocalView, SequenceView, ViewClassifier
 from sentivote.trainers.loop import Schedule, device
 
 
@@ -74,9 +74,9 @@ def direct_multi_view(texts, labels, options):
     names = [options.global_encoder, options.sequence_encoder, options.sequence_encoder]
     tokenizers = [AutoTokenizer.from_pretrained(name) for name in names]
     views = [
-        GlobalView(AutoModel.from_pretrained(names[0]), 2).requires_grad_().to(device()),
-        SequenceView(AutoModel.from_pretrained(names[1]), 2).requires_grad_().to(device()),
-        LocalView(len(tokenizers[2]), 2).to(device()),
+        GlobalView(AutoModel.from_pretrained(names[0])).requires_grad_(),
+        SequenceView(AutoModel.from_pretrained(names[1])).requires_grad_(),
+        LocalView(len(tokenizers[2])),
     ]
     meta_learner = MetaLearner([view.width for view in views], 2).to(device())
     targets = torch.from_numpy(labels).to(device())
@@ -89,9 +89,7 @@ def direct_multi_view(texts, labels, options):
 
     def fused(inputs, rows):
         with torch.no_grad():
-            features = [
-                view.features(x[rows], mask[rows]) for view, (x, mask) in zip(views, inputs, strict=True)
-            ]
+            features = [view(x[rows], mask[rows]) for view, (x, mask) in zip(views, inputs, strict=True)]
         return meta_learner(*features)
 
     def train(network, forward, schedule):
@@ -109,7 +107,8 @@ def direct_multi_view(texts, labels, options):
     inputs = encode(texts)
     tuning = Schedule(options.epochs, options.learning_rate, options.batch_size)
     for view, (ids, mask), schedule in zip(views, inputs, [tuning, tuning, LOCAL_SCHEDULE], strict=True):
-        train(view, lambda rows, view=view, ids=ids, mask=mask: view(ids[rows], mask[rows]), schedule)
+        network = ViewClassifier(view, 2).to(device())
+        train(network, lambda rows, run=network, ids=ids, mask=mask: run(ids[rows], mask[rows]), schedule)
     train(meta_learner, lambda rows: fused(inputs, rows), META_SCHEDULE)
 
     @torch.no_grad()

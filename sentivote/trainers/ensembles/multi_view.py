@@ -11,17 +11,24 @@ from pydantic import Field
 from safetensors.torch import load_file, save_file
 from torch import nn
 
-from sentivote.inference import Checkpoint, Tokenizer, padded, token_batches
-from sentivote.inference.batches import in_row_order
+from sentivote.inference import Checkpoint, Tokenizer
 from sentivote.sentiment import Floats
 from sentivote.settings import Options
 from sentivote.trainers.base import History, Student
 from sentivote.trainers.ensembles.encoders import save_encoder
 from sentivote.trainers.ensembles.meta_learner import MetaLearner
 from sentivote.trainers.ensembles.soft_vote import SoftVote
-from sentivote.trainers.ensembles.views import GlobalView, LocalView, SequenceView
+from sentivote.trainers.ensembles.views import GlobalView, LocalView, SequenceView, View, ViewClassifier
 from sentivote.trainers.examples import Examples
-from sentivote.trainers.loop import Lessons, Schedule, device, seeded, train_network
+from sentivote.trainers.loop import (
+    Lessons,
+    Schedule,
+    device,
+    network_outputs,
+    seeded,
+    token_outputs,
+    train_network,
+)
 from sentivote.trainers.tokens import TOKENIZER_FILE, learn_tokenizer, token_ids
 
 Features = NDArray[np.float32]
@@ -31,7 +38,6 @@ _ENCODER_VIEWS = {"global": GlobalView, "sequence": SequenceView}
 _WEIGHTS_FILE = "weights.safetensors"
 LOCAL_SCHEDULE = Schedule(epochs=5, learning_rate=1e-3, batch_size=64, mixed_precision=True)
 META_SCHEDULE = Schedule(epochs=4, learning_rate=1e-4, batch_size=128, mixed_precision=True)
-_TOKEN_BUDGET = 2048
 
 
 class MultiView(Student):
@@ -55,61 +61,54 @@ class MultiView(Student):
         self.tokenizers = {name: Tokenizer.of(encoder, limit) for name, encoder in encoders.items()}
         self.tokenizers["local"] = Tokenizer(words, limit, uses_types=False)
         with seeded(self.seed):
-            self.views = {
-                name: _ENCODER_VIEWS[name](encoder.load("AutoModel", dtype=torch.float32), classes)
+            self.views: dict[str, View] = {
+                name: _ENCODER_VIEWS[name](encoder.load("AutoModel", dtype=torch.float32))
                 for name, encoder in encoders.items()
-            } | {"local": LocalView(words.get_vocab_size(), classes)}
+            }
+            self.views["local"] = LocalView(words.get_vocab_size())
+            self.classifiers = {name: ViewClassifier(view, classes) for name, view in self.views.items()}
             self.meta_learner = MetaLearner([view.width for view in self.views.values()], classes)
 
     def fit(self, training: Examples, validation: Examples, checkpoints: Path | None) -> History:
         """The history is the meta-learner's."""
 
         def train(name: str, network: nn.Module, lessons: list[Lessons], schedule: Schedule) -> History:
-            file = checkpoints / f"{name}.safetensors" if checkpoints else None
+            file = checkpoints and checkpoints / name
             return train_network(network, lessons[0], lessons[1], schedule, self.seed, file)
 
         self._build(self._checkpoints(), learn_tokenizer(list(training.texts)))
-        options = self.options
-        fine_tuning = Schedule(
-            options.epochs, options.learning_rate, options.batch_size, mixed_precision=True
-        )
+        options, learned = self.options, []
+        tuning = Schedule(options.epochs, options.learning_rate, options.batch_size, mixed_precision=True)
         for name, view in self.views.items():
+            schedule = tuning if name in self.encoders else LOCAL_SCHEDULE
             lessons = [
                 Lessons.of_tokens(part, token_ids(self.tokenizers[name], list(part.texts)), view.pad_id)
                 for part in (training, validation)
             ]
-            train(name, view, lessons, fine_tuning if name in self.encoders else LOCAL_SCHEDULE)
+            train(name, self.classifiers[name], lessons, schedule)
+            # The view is frozen from here on, so each text passes through it once, not once an epoch.
+            learned.append(network_outputs(view, lessons[0], schedule).numpy())
 
-        # The views are frozen from here on, so each text passes through them once, not once an epoch.
-        learned, held_out = self._features(list(training.texts)), self._features(list(validation.texts))
+        held_out = self._features(list(validation.texts))
         lessons = [Lessons.of_features(training, *learned), Lessons.of_features(validation, *held_out)]
         history = train("meta-learner", self.meta_learner, lessons, META_SCHEDULE)
         # On its own training texts the view that overfits most looks best, so the vote is set on the others.
         self.vote = SoftVote.fit(self._members(held_out), validation.labels)
         return history
 
-    @torch.no_grad()
     def _features(self, texts: Sequence[str]) -> list[Features]:
-        features = []
-        for name, view in self.views.items():
-            view.to(device()).eval()
-            ids = token_ids(self.tokenizers[name], texts)
-            batches = token_batches([len(row) for row in ids], _TOKEN_BUDGET)
-            outputs = []
-            for batch in batches:
-                inputs = padded([ids[row] for row in batch], view.pad_id)
-                outputs.append(
-                    view.features(*(torch.from_numpy(x).to(device()) for x in inputs)).cpu().numpy()
-                )
-            features.append(in_row_order(batches, outputs))
-        return features
+        self._networks.to(device()).eval()
+        return [
+            token_outputs(view, token_ids(self.tokenizers[name], texts), view.pad_id)
+            for name, view in self.views.items()
+        ]
 
     @torch.no_grad()
     def _members(self, features: list[Features]) -> list[Floats]:
+        self._networks.to(device()).eval()
         inputs = [torch.from_numpy(rows).to(device()) for rows in features]
-        logits = [view.head(rows) for view, rows in zip(self.views.values(), inputs, strict=True)]
-        logits.append(self.meta_learner.to(device()).eval()(*inputs))
-        return [values.cpu().double().numpy() for values in logits]
+        logits = [one.head(rows) for one, rows in zip(self.classifiers.values(), inputs, strict=True)]
+        return [values.cpu().double().numpy() for values in (*logits, self.meta_learner(*inputs))]
 
     def member_logits(self, texts: Sequence[str]) -> list[Floats]:
         """Of the global, sequence and local views, and of the meta-learner."""
@@ -120,7 +119,7 @@ class MultiView(Student):
 
     @property
     def _networks(self) -> nn.ModuleDict:
-        return nn.ModuleDict(self.views | {"meta": self.meta_learner})
+        return nn.ModuleDict(self.classifiers | {"meta": self.meta_learner})
 
     def save(self, folder: Path) -> None:
         for name, source in self.encoders.items():

@@ -1,4 +1,4 @@
-"""Three networks that read a text in different ways. Each gives features, and logits from those."""
+"""Three networks that read a text in different ways."""
 
 from typing import Any
 
@@ -13,24 +13,28 @@ _EMBEDDING_WIDTH, _CHANNELS, _KERNEL_SIZES = 256, 128, (3, 4, 5)
 
 
 class View(nn.Module):
+    """Maps padded ids and their mask to `width` features."""
+
+    width: int
+    dropout: float  # before its classifier
     pad_id = 0
 
-    def __init__(self, width: int, classes: int, dropout: float) -> None:
-        super().__init__()
-        self.width = width
-        self.head = nn.Sequential(nn.Dropout(dropout), nn.Linear(width, classes))
 
-    def features(self, ids: Tensor, mask: Tensor) -> Tensor:
-        raise NotImplementedError
+class ViewClassifier(nn.Module):
+    def __init__(self, view: View, classes: int) -> None:
+        super().__init__()
+        self.view = view
+        self.head = nn.Sequential(nn.Dropout(view.dropout), nn.Linear(view.width, classes))
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        logits: Tensor = self.head(self.features(ids, mask))
-        return logits
+        return self.head(self.view(ids, mask))
 
 
 class EncoderView(View):
-    def __init__(self, encoder: Any, width: int, classes: int) -> None:
-        super().__init__(width, classes, dropout=0.3)
+    dropout = 0.3
+
+    def __init__(self, encoder: Any) -> None:
+        super().__init__()
         self.encoder, self.pad_id = encoder, encoder.config.pad_token_id or 0
         # A multilingual table of words can be most of the weights, and a review touches few of its rows.
         encoder.get_input_embeddings().requires_grad_(False)
@@ -43,25 +47,27 @@ class EncoderView(View):
 class GlobalView(EncoderView):
     """The first token's vectors in an encoder's last three layers."""
 
-    def __init__(self, encoder: Any, classes: int) -> None:
-        layers = min(3, encoder.config.num_hidden_layers + 1)
-        super().__init__(encoder, layers * encoder.config.hidden_size, classes)
+    def __init__(self, encoder: Any) -> None:
+        super().__init__(encoder)
+        self.width = min(3, encoder.config.num_hidden_layers + 1) * encoder.config.hidden_size
 
-    def features(self, ids: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         return torch.cat([layer[:, 0] for layer in self.layers(ids, mask)[-3:]], dim=1)
 
 
 class SequenceView(EncoderView):
     """The first and last states of a bidirectional GRU over an encoder's output."""
 
-    def __init__(self, encoder: Any, classes: int) -> None:
-        super().__init__(encoder, 4 * _GRU_UNITS, classes)
+    width = 4 * _GRU_UNITS
+
+    def __init__(self, encoder: Any) -> None:
+        super().__init__(encoder)
         # Two GRUs over padded rows, because one over packed rows trains several times slower on a CPU.
         self.forwards, self.backwards = (
             nn.GRU(encoder.config.hidden_size, _GRU_UNITS, batch_first=True) for _ in range(2)
         )
 
-    def features(self, ids: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         tokens = self.layers(ids, mask)[-1].float()
         rows, places = (torch.arange(size, device=ids.device) for size in ids.shape)
         last = mask.sum(dim=1) - 1
@@ -74,17 +80,20 @@ class SequenceView(EncoderView):
 class LocalView(View):
     """Convolutions over three to five tokens, beside an attention-weighted mean of the tokens."""
 
-    def __init__(self, vocabulary_size: int, classes: int) -> None:
-        super().__init__(_CHANNELS * len(_KERNEL_SIZES) + _EMBEDDING_WIDTH, classes, dropout=0.5)
+    width = _CHANNELS * len(_KERNEL_SIZES) + _EMBEDDING_WIDTH
+    dropout = 0.5
+
+    def __init__(self, vocabulary_size: int) -> None:
+        super().__init__()
         self.embedding = nn.Embedding(vocabulary_size, _EMBEDDING_WIDTH)
         nn.init.normal_(self.embedding.weight, std=0.1)
-        # As matrix products: cuDNN and oneDNN would plan a convolution anew for each length of batch.
+        # As matrix products, because cuDNN plans a convolution anew for each length of batch.
         self.convolutions = nn.ModuleList(
             nn.Linear(size * _EMBEDDING_WIDTH, _CHANNELS) for size in _KERNEL_SIZES
         )
         self.attention = nn.Linear(_EMBEDDING_WIDTH, 1)
 
-    def features(self, ids: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         real = mask.unsqueeze(2)
         tokens = self.embedding(ids) * real
         pooled = []

@@ -13,12 +13,12 @@ from tests.tiny_models import tiny_classifier
 
 
 def test_the_sequence_view_equals_a_bidirectional_gru_on_each_unpadded_text(tiny):
-    view = SequenceView(Checkpoint.find(tiny["bert"]["encoder"]).load("AutoModel"), classes=2).eval()
+    view = SequenceView(Checkpoint.find(tiny["bert"]["encoder"]).load("AutoModel")).eval()
     gru = nn.GRU(view.forwards.input_size, view.forwards.hidden_size, batch_first=True, bidirectional=True)
     reverse = {f"{name}_reverse": value for name, value in view.backwards.state_dict().items()}
     gru.load_state_dict(view.forwards.state_dict() | reverse)
     ids = torch.tensor([[2, 5, 6, 7, 3], [2, 9, 3, 0, 0]])
-    for row, features in zip(ids, view.features(ids, (ids > 0).long()), strict=True):
+    for row, features in zip(ids, view(ids, (ids > 0).long()), strict=True):
         [states], _ = gru(view.encoder(row[row > 0][None]).last_hidden_state)
         torch.testing.assert_close(features, torch.cat([states[0], states[-1]]))
 
@@ -34,8 +34,8 @@ def test_each_member_learns_and_the_views_stay_frozen_under_the_meta_learner(tin
     monkeypatch.setattr(multi_view, "train_network", train_and_note)
     student, unseen = make_student("multi-view", tiny), examples(90, seed=2)
     student.fit(examples(600), examples(60, seed=1), None)
-    for view, weights in zip(student.views.values(), after_training[:3], strict=True):
-        torch.testing.assert_close(view.state_dict(), weights, rtol=0, atol=0, check_device=False)
+    for classifier, weights in zip(student.classifiers.values(), after_training[:3], strict=True):
+        torch.testing.assert_close(classifier.state_dict(), weights, rtol=0, atol=0, check_device=False)
     for logits in student.member_logits(list(unseen.texts)):
         assert (logits.argmax(axis=1) == unseen.labels).mean() > 0.6
 
@@ -47,7 +47,7 @@ def test_a_killed_run_goes_on_to_the_same_model(tiny, tmp_path, monkeypatch):
         killed.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
         killed.setattr(multi_view.LocalView, "forward", lambda *_: 1 / 0)
         Model.fit(make_student("multi-view", tiny), taught, tmp_path)
-    monkeypatch.setattr(multi_view.GlobalView, "forward", lambda *_: pytest.fail("trained again"))
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["global", "sequence"]
     resumed = Model.fit(make_student("multi-view", tiny), taught, tmp_path)[0]
     np.testing.assert_allclose(resumed.predict_proba(texts), expected, atol=1e-5)
 
