@@ -168,6 +168,12 @@ def test_damaged_utf_8_is_not_read_as_another_script():
     assert "could not be read (see --encoding): 1" in forced.notes[0]
 
 
+@pytest.mark.parametrize(("text", "encoding"), [("质量太差", "gbk"), ("Ужасное качество", "cp1251")])
+def test_a_file_in_another_scripts_encoding_is_refused_and_not_misread(text, encoding):
+    with pytest.raises(InputError, match="--encoding"):
+        read(f"text\n{text}\nok\n".encode(encoding))
+
+
 def test_named_encoding():
     assert read("text\n质量太差\n".encode("gbk"), encoding="gbk").table["text"][0] == "质量太差"
     with pytest.raises(InputError, match="no encoding 'klingon'"):
