@@ -24,16 +24,16 @@ from benchmarks.ensembles import argument_parser, five_folds
 from sentivote.trainers import Model, make_student
 from sentivote.trainers.ensembles.balancing import Points, balanced
 from sentivote.trainers.ensembles.meta_learner import MetaLearner
-from sentivote.trainers.ensembles.multi_view import LOCAL_SCHEDULE, META_SCHEDULE
+from sentivote.trainers.ensembles.multi_view import META_SCHEDULE
 from sentivote.trainers.ensembles.views import GlobalView, LocalView, SequenceView, ViewClassifier
-from sentivote.trainers.loop import Schedule, device
+from sentivote.trainers.loop import device
 
 
-def direct_lasso_vote(texts, labels, options):
+def direct_lasso_vote(texts, labels, student):
     members = [
         ("svm", CalibratedClassifierCV(LinearSVC(), ensemble=False)),
         ("bayes", BernoulliNB()),
-        ("forest", RandomForestClassifier(options.trees, n_jobs=-1, random_state=0)),
+        ("forest", RandomForestClassifier(student.options.trees, n_jobs=-1, random_state=0)),
     ]
     pipeline = make_pipeline(
         TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True),
@@ -43,11 +43,11 @@ def direct_lasso_vote(texts, labels, options):
     return pipeline.fit(texts, labels).predict
 
 
-def direct_sbert_wgan(texts, labels, options):
+def direct_sbert_wgan(texts, labels, student):
     from xgboost import XGBClassifier
 
-    tokenizer = AutoTokenizer.from_pretrained(options.encoder)
-    encoder = AutoModel.from_pretrained(options.encoder).to(device())
+    tokenizer = AutoTokenizer.from_pretrained(student.options.encoder)
+    encoder = AutoModel.from_pretrained(student.options.encoder).to(device())
 
     @torch.no_grad()
     def encode(texts):
@@ -59,7 +59,9 @@ def direct_sbert_wgan(texts, labels, options):
             means.append((encoder(**inputs).last_hidden_state * mask).sum(dim=1) / mask.sum(dim=1))
         return torch.cat(means).cpu().numpy()[np.argsort(order)]
 
-    points = balanced(Points(encode(texts), labels, np.ones(len(labels))), "wgan", options.epochs, seed=0)
+    points = balanced(
+        Points(encode(texts), labels, np.ones(len(labels))), "wgan", student.options.epochs, seed=0
+    )
     members = [
         ("logistic", LogisticRegression(max_iter=3000)),
         ("svm", make_pipeline(StandardScaler(), CalibratedClassifierCV(LinearSVC(), cv=3, ensemble=False))),
@@ -69,9 +71,13 @@ def direct_sbert_wgan(texts, labels, options):
     return lambda texts: vote.predict(encode(texts))
 
 
-def direct_multi_view(texts, labels, options):
+def direct_multi_view(texts, labels, student):
     """Our networks, epochs and batch sizes; texts padded to the limit, and the views run in every epoch."""
-    names = [options.global_encoder, options.sequence_encoder, options.sequence_encoder]
+    names = [
+        student.options.global_encoder,
+        student.options.sequence_encoder,
+        student.options.sequence_encoder,
+    ]
     tokenizers = [AutoTokenizer.from_pretrained(name) for name in names]
     views = [
         GlobalView(AutoModel.from_pretrained(names[0])).requires_grad_(),
@@ -83,7 +89,7 @@ def direct_multi_view(texts, labels, options):
     half_precision = torch.autocast("cuda", torch.bfloat16, enabled=device().type == "cuda")
 
     def encode(texts):
-        shape = {"padding": "max_length", "truncation": True, "max_length": options.max_tokens}
+        shape = {"padding": "max_length", "truncation": True, "max_length": student.options.max_tokens}
         encoded = [tokenizer(texts, return_tensors="pt", **shape).to(device()) for tokenizer in tokenizers]
         return [(one["input_ids"], one["attention_mask"]) for one in encoded]
 
@@ -105,9 +111,8 @@ def direct_multi_view(texts, labels, options):
         network.eval()
 
     inputs = encode(texts)
-    tuning = Schedule(options.epochs, options.learning_rate, options.batch_size)
-    for view, (ids, mask), schedule in zip(views, inputs, [tuning, tuning, LOCAL_SCHEDULE], strict=True):
-        network = ViewClassifier(view, 2).to(device())
+    for view, (ids, mask) in zip(views, inputs, strict=True):
+        network, schedule = ViewClassifier(view, 2).to(device()), student.schedule(view)
         train(network, lambda rows, run=network, ids=ids, mask=mask: run(ids[rows], mask[rows]), schedule)
     train(meta_learner, lambda rows: fused(inputs, rows), META_SCHEDULE)
 
@@ -130,7 +135,7 @@ def ours(student, training):
 
 
 def direct(student, training):
-    return DIRECT[student.name](list(training.texts), training.labels, student.options)
+    return DIRECT[student.name](list(training.texts), training.labels, student)
 
 
 def compare(student, training, test):

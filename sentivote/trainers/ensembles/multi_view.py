@@ -18,7 +18,14 @@ from sentivote.trainers.base import History, Student
 from sentivote.trainers.ensembles.encoders import save_encoder
 from sentivote.trainers.ensembles.meta_learner import MetaLearner
 from sentivote.trainers.ensembles.soft_vote import SoftVote
-from sentivote.trainers.ensembles.views import GlobalView, LocalView, SequenceView, View, ViewClassifier
+from sentivote.trainers.ensembles.views import (
+    EncoderView,
+    GlobalView,
+    LocalView,
+    SequenceView,
+    View,
+    ViewClassifier,
+)
 from sentivote.trainers.examples import Examples
 from sentivote.trainers.loop import (
     Lessons,
@@ -36,7 +43,7 @@ Features = NDArray[np.float32]
 _ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _ENCODER_VIEWS = {"global": GlobalView, "sequence": SequenceView}
 _WEIGHTS_FILE = "weights.safetensors"
-LOCAL_SCHEDULE = Schedule(epochs=5, learning_rate=1e-3, batch_size=64, mixed_precision=True)
+_LOCAL_SCHEDULE = Schedule(epochs=5, learning_rate=1e-3, batch_size=64, mixed_precision=True)
 META_SCHEDULE = Schedule(epochs=4, learning_rate=1e-4, batch_size=128, mixed_precision=True)
 
 
@@ -45,7 +52,7 @@ class MultiView(Student):
         global_encoder: str = _ENCODER
         sequence_encoder: str = _ENCODER
         epochs: int = Field(3, ge=1)  # these three are for the views with an encoder
-        learning_rate: float = Field(5e-5, gt=0, lt=1)
+        learning_rate: float | None = Field(None, gt=0, lt=1)  # by default, it goes by the encoder's width
         batch_size: int = Field(32, ge=1)
         max_tokens: int = Field(128, ge=8, le=512)
 
@@ -77,10 +84,9 @@ class MultiView(Student):
             return train_network(network, lessons[0], lessons[1], schedule, self.seed, file)
 
         self._build(self._checkpoints(), learn_tokenizer(list(training.texts)))
-        options, learned = self.options, []
-        tuning = Schedule(options.epochs, options.learning_rate, options.batch_size, mixed_precision=True)
+        learned = []
         for name, view in self.views.items():
-            schedule = tuning if name in self.encoders else LOCAL_SCHEDULE
+            schedule = self.schedule(view)
             lessons = [
                 Lessons.of_tokens(part, token_ids(self.tokenizers[name], list(part.texts)), view.pad_id)
                 for part in (training, validation)
@@ -95,6 +101,12 @@ class MultiView(Student):
         # On its own training texts the view that overfits most looks best, so the vote is set on the others.
         self.vote = SoftVote.fit(self._members(held_out), validation.labels)
         return history
+
+    def schedule(self, view: View) -> Schedule:
+        if not isinstance(view, EncoderView):
+            return _LOCAL_SCHEDULE
+        rate = self.options.learning_rate or 0.04 / view.encoder.config.hidden_size
+        return Schedule(self.options.epochs, rate, self.options.batch_size, mixed_precision=True)
 
     def _features(self, texts: Sequence[str]) -> list[Features]:
         self._networks.to(device()).eval()
