@@ -20,7 +20,7 @@ def _words(text):
 
 
 class PlainGru(nn.Module):
-    """Trains on every row, with its label alone. `seconds` is the time that it took to reach its best epoch."""
+    """Trains on every row, with its label alone. `seconds` is the time up to its best epoch."""
 
     def __init__(self, texts, labels, seed):
         super().__init__()

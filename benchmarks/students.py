@@ -1,7 +1,7 @@
 """Students on Flipkart: accuracy on one fixed test set, training time, scoring speed and size.
 
-sentivote label DATA/flipkart_product.csv.zip --ask-all --out flipkart.parquet
-python -m benchmarks.students flipkart.parquet tfidf gru plain-gru --rows 21000 [--folds 5]
+sentivote label DATA/flipkart_product.csv.zip --ask-all
+python -m benchmarks.students .sentivote/snapshots/0001 tfidf gru plain-gru --rows 21000 [--folds 5]
 """
 
 import argparse
@@ -17,25 +17,34 @@ import pandas as pd
 from sentivote.cli.common import given_settings
 from sentivote.reports.metrics import classification_metrics
 from sentivote.sentiment import PROBABILITY_COLUMNS, Status, label_codes
+from sentivote.store.snapshot import Snapshot
 from sentivote.trainers import Model, load_model, make_student
 from sentivote.trainers.examples import Examples
+from sentivote.trainers.hints import hints_of
 from sentivote.trainers.near_copies import near_copy_groups
 
 TEST_ROWS, MOST_TRAINING_ROWS = 30_000, 100_000
 PLAIN_GRU = "plain-gru"
 
 
-def split(labels_file, rows):
+def labelled(snapshot_folder):
+    """A snapshot's rows, with a `hint_` column for each of the teachers' scores."""
+    snapshot = Snapshot.open(Path(snapshot_folder))
+    hints = pd.DataFrame(hints_of(snapshot.evidence())).add_prefix("hint_")
+    return snapshot.table[["id", "text", "rating", "label", "status", *PROBABILITY_COLUMNS]].join(hints)
+
+
+def split(snapshot_folder, rows):
     """Training rows, the fixed test rows, and spare rows on which to choose recipes; all drawn at random."""
-    table = pd.read_parquet(labels_file, columns=["text", "label", "status", *PROBABILITY_COLUMNS])
-    table = table.sample(frac=1, random_state=0)
+    table = labelled(snapshot_folder).sample(frac=1, random_state=0)
     parts = table[TEST_ROWS : TEST_ROWS + rows], table[:TEST_ROWS], table[TEST_ROWS + MOST_TRAINING_ROWS :]
     return tuple(part.dropna(subset="label") for part in parts)
 
 
 def examples_of(rows):
     kept = rows[rows["status"] == Status.KEPT]
-    return Examples.of(kept["text"], label_codes(kept["label"]), kept[PROBABILITY_COLUMNS].to_numpy())
+    probabilities, hints = kept[PROBABILITY_COLUMNS].to_numpy(), kept.filter(like="hint_").to_numpy()
+    return Examples.of(kept["text"], label_codes(kept["label"]), probabilities, hints)
 
 
 def unseen(test, training):
@@ -93,7 +102,7 @@ def measure(student, training, test, options=None, seed=0, own_fold=None, folder
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("labels", type=Path)
+    parser.add_argument("snapshot", type=Path)
     parser.add_argument("students", nargs="+")
     parser.add_argument("--rows", type=int, default=21_000)
     parser.add_argument("--folds", type=int, help="random folds of the training rows, as in the paper")
@@ -101,7 +110,7 @@ def main():
     parser.add_argument("--save", type=Path, help="a folder in which to keep the models")
     arguments = parser.parse_args()
     options = given_settings(arguments).get("options")
-    training, test, _ = split(arguments.labels, arguments.rows)
+    training, test, _ = split(arguments.snapshot, arguments.rows)
     for student in arguments.students:
         for fold in range(arguments.folds or 0):
             own = np.arange(len(training)) % arguments.folds == fold

@@ -27,7 +27,8 @@ def reviews(rows, seed=0, language="en", labels=LABELS):
 
 def examples(*arguments, **keywords):
     table = reviews(*arguments, **keywords)
-    return Examples.of(table["text"], label_codes(table["gold"]))
+    hints = np.where(table.index % 4, table["rating"], np.nan)[:, None]
+    return Examples.of(table["text"], label_codes(table["gold"]), hints=hints)
 
 
 def tiny_options(encoder):

@@ -108,7 +108,7 @@ class Training:
     def _fingerprint(self) -> str:
         examples, student = self.taught.examples, self.student()
         digest = hashlib.sha256(repr((__version__, student.name, student.options, student.seed)).encode())
-        for values in (pd.util.hash_array(examples.texts), examples.targets, examples.copies):
+        for values in (pd.util.hash_array(examples.texts), examples.targets, examples.copies, examples.hints):
             digest.update(values.tobytes())
         return digest.hexdigest()[:16]
 

@@ -11,13 +11,12 @@ import pandas as pd
 from sentivote.errors import InputError
 from sentivote.files import MANIFEST
 from sentivote.reviews import Source, detect_languages, read_labelled
-from sentivote.sentiment import LABELS, NO_LABEL, PROBABILITY_COLUMNS, Status, label_codes
+from sentivote.sentiment import LABELS, NO_LABEL, PROBABILITY_COLUMNS, Floats, Status, label_codes
 from sentivote.settings import Settings
 from sentivote.store.snapshot import Snapshot
 from sentivote.store.workspace import Workspace
 from sentivote.trainers.examples import Examples
-
-_COLUMNS = ["text", "label", "status", "_counted", "_language", *PROBABILITY_COLUMNS]
+from sentivote.trainers.hints import hints_of
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def _is_snapshot(source: str | Path | None) -> bool:
 
 
 def _from_snapshot(snapshot: Snapshot) -> TrainingSet:
-    rows = snapshot.read(_COLUMNS)
+    rows = snapshot.table.assign(label=label_codes(snapshot.table["label"]))
     labelers = snapshot.manifest["labelers"]
     origin = {
         "source": {"snapshot": snapshot.name, "sha256": snapshot.manifest["sha256"]},
@@ -49,8 +48,8 @@ def _from_snapshot(snapshot: Snapshot) -> TrainingSet:
         "simulated": [labeler["voter"]["name"] for labeler in labelers if labeler["simulated"]],
         "consensus": snapshot.manifest["consensus"]["name"],
     }
-    rows["label"] = label_codes(rows["label"])
-    return _training_set(rows, origin, {"layout": None, "notes": []}, f"Snapshot {snapshot.name}")
+    hints, reading = hints_of(snapshot.evidence()), {"layout": None, "notes": []}
+    return _training_set(rows, hints, origin, reading, f"snapshot {snapshot.name}")
 
 
 def _from_file(source: Source, settings: Settings) -> TrainingSet:
@@ -76,7 +75,7 @@ def _from_file(source: Source, settings: Settings) -> TrainingSet:
         "consensus": None,
     }
     reading = {"layout": asdict(reviews.layout), "notes": reviews.notes}
-    return _training_set(rows, origin, reading, file["path"])
+    return _training_set(rows, np.empty((len(rows), 0)), origin, reading, file["path"])
 
 
 def vote_columns(others: pd.DataFrame) -> dict[str, str]:
@@ -86,7 +85,7 @@ def vote_columns(others: pd.DataFrame) -> dict[str, str]:
 
 
 def _training_set(
-    rows: pd.DataFrame, origin: dict[str, Any], reading: dict[str, Any], name: str
+    rows: pd.DataFrame, hints: Floats, origin: dict[str, Any], reading: dict[str, Any], name: str
 ) -> TrainingSet:
     usable = rows["_counted"] & (rows["label"] != NO_LABEL) & (rows["text"] != "")
     kept = rows[usable & (rows["status"] == Status.KEPT)]
@@ -96,7 +95,9 @@ def _training_set(
         raise InputError(
             f"A student needs kept reviews of two labels or more, and {name} has {found}. Label more reviews."
         )
-    examples = Examples.of(kept["text"], kept["label"].to_numpy(), kept[PROBABILITY_COLUMNS].to_numpy(float))
+    examples = Examples.of(
+        kept["text"], kept["label"].to_numpy(), kept[PROBABILITY_COLUMNS].to_numpy(float), hints[kept.index]
+    )
     if len(set(examples.labels)) < len(counts):
         raise InputError(
             f"In {name}, every review of one label also stands with another label. Add more reviews of each."

@@ -37,16 +37,22 @@ class Bert(Student):
 
     def fit(self, training: Examples, validation: Examples, checkpoints: Path | None) -> History:
         from sentivote.trainers.bert_network import BertNetwork
-        from sentivote.trainers.loop import Schedule, seeded, train_network
+        from sentivote.trainers.loop import Schedule, device, fine_tuning_rate, seeded, train_network
 
         options, labels = self.options, [LABELS[code] for code in self.classes]
         with seeded(self.seed):
             network = self.answerer = BertNetwork(
-                Checkpoint.find(options.encoder), labels, options.max_tokens
+                Checkpoint.find(options.encoder), labels, training.hints.shape[1], options.max_tokens
             )
-        rate = options.learning_rate or 0.04 / network.model.config.hidden_size
+        rate = options.learning_rate or fine_tuning_rate(network.model.config.hidden_size)
         batch_size = int(np.clip(len(training) // 100, 16, 32))
-        schedule = Schedule(options.epochs, rate, batch_size, mixed_precision=not options.full_precision)
+        schedule = Schedule(
+            options.epochs,
+            rate,
+            batch_size,
+            tokens_at_once=1024 if device().type == "cpu" else 8192,
+            mixed_precision=not options.full_precision,
+        )
         lessons = network.lessons(training), network.lessons(validation)
         return train_network(network, *lessons, schedule, self.seed, checkpoints and checkpoints / "network")
 

@@ -8,18 +8,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from sentivote.inference import Checkpoint, Tokenizer, padded, token_batches
-from sentivote.inference.batches import in_row_order
+from sentivote.inference import Checkpoint, Tokenizer
 from sentivote.inference.checkpoint import quiet_transformers
 from sentivote.trainers.examples import Examples
-from sentivote.trainers.loop import Lessons, device
+from sentivote.trainers.loop import Lessons, device, token_outputs
 from sentivote.trainers.tokens import token_ids
-
-_TOKENS_A_BATCH = 2048
 
 
 class BertNetwork(nn.Module):
-    def __init__(self, checkpoint: Checkpoint, labels: list[str], max_tokens: int) -> None:
+    def __init__(self, checkpoint: Checkpoint, labels: list[str], hints: int, max_tokens: int) -> None:
         super().__init__()
         self.tokenizer = Tokenizer.of(checkpoint, max_tokens)
         self.tokenizer_files = checkpoint.load("AutoTokenizer", model_max_length=self.tokenizer.limit)
@@ -33,23 +30,27 @@ class BertNetwork(nn.Module):
         # The word table is most of a multilingual encoder. Frozen, it costs nothing and no language drifts.
         self.model.get_input_embeddings().requires_grad_(False)
         self.pad_id = self.model.config.pad_token_id or 0
+        # The hints are read off what the classifier's last layer reads, by a layer that is not saved.
+        *_, last = (module for module in self.model.modules() if isinstance(module, nn.Linear))
+        self._last_layer = [last]  # in a list, so that its parameters are not registered twice
+        self.hints = nn.Parameter(torch.randn(last.in_features, hints) * 0.02)
 
     def lessons(self, examples: Examples) -> Lessons:
         return Lessons.of_tokens(examples, token_ids(self.tokenizer, list(examples.texts)), self.pad_id)
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        read: list[Tensor] = []
+        with self._last_layer[0].register_forward_pre_hook(lambda layer, inputs: read.extend(inputs)):
+            logits = self._logits(ids, mask)
+        # A decoder's classifier reads every token; it learns the labels alone.
+        return torch.cat([logits, read[0] @ self.hints], dim=1) if read[0].ndim == 2 else logits
+
+    def _logits(self, ids: Tensor, mask: Tensor) -> Tensor:
         return self.model(input_ids=ids, attention_mask=mask).logits
 
-    @torch.no_grad()
     def logits(self, texts: Sequence[str]) -> np.ndarray:
-        ids = token_ids(self.tokenizer, texts)
-        batches = token_batches([len(row) for row in ids], _TOKENS_A_BATCH)
         self.to(device())
-        outputs = []
-        for rows in batches:
-            arrays = padded([ids[row] for row in rows], self.pad_id)
-            outputs.append(self(*(torch.from_numpy(array).to(device()) for array in arrays)).cpu().numpy())
-        return in_row_order(batches, outputs)
+        return token_outputs(self._logits, token_ids(self.tokenizer, texts), self.pad_id)
 
     def save(self, folder: Path) -> None:
         """As an ordinary transformers classifier, in float16, which halves the folder."""

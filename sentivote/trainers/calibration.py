@@ -47,4 +47,4 @@ class Calibration:
 
     def probabilities(self, logits: Floats, classes: tuple[int, ...]) -> Floats:
         weights, bias = self.layer(classes)
-        return softmax(logits @ weights + bias)
+        return softmax(np.asarray(logits @ weights + bias))

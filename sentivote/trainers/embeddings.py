@@ -9,6 +9,8 @@ from sentivote import inference
 from sentivote.text import clean
 from sentivote.trainers.tokens import with_start_token
 
+_IN_NO_VOCABULARY = "\U0002a6d6"
+
 
 def pretrained_embeddings(encoder: str, texts: Sequence[str]) -> tuple[Tokenizer, torch.Tensor]:
     """The encoder's tokenizer, extended to the script of `texts`, and a vector for each of its pieces."""
@@ -32,6 +34,8 @@ def unknown_characters(tokenizer: Tokenizer, texts: Sequence[str]) -> list[str]:
     """The characters of `texts` that the tokenizer cannot tell apart."""
     written = " ".join(set().union(*map(clean, texts)))
     characters = sorted(set(tokenizer.normalizer.normalize_str(written) if tokenizer.normalizer else written))
-    [unknown] = tokenizer.encode("\U0010fffd\U0002a6d6", add_special_tokens=False).ids[-1:] or [None]
+    unknown = tokenizer.encode(_IN_NO_VOCABULARY, add_special_tokens=False).ids[-1:]
     encodings = tokenizer.encode_batch_fast(characters, add_special_tokens=False)
-    return [character for character, each in zip(characters, encodings, strict=True) if unknown in each.ids]
+    return [
+        character for character, each in zip(characters, encodings, strict=True) if each.ids[-1:] == unknown
+    ]

@@ -14,7 +14,10 @@ from sentivote.votes import Rows
 
 @dataclass(frozen=True)
 class Examples:
-    """`labels` and the columns of `targets` count through `classes`. Near-copies share a `group`."""
+    """`labels` and the columns of `targets` count through `classes`. Near-copies share a `group`.
+
+    `hints` are standardised scores that a network may learn to predict as well; NaN where there is none.
+    """
 
     classes: tuple[int, ...]
     texts: NDArray[np.object_]
@@ -22,9 +25,16 @@ class Examples:
     targets: Floats
     copies: NDArray[np.intp]
     groups: NDArray[np.object_]
+    hints: Floats
 
     @classmethod
-    def of(cls, texts: Sequence[str], labels: Codes, probabilities: Floats | None = None) -> Self:
+    def of(
+        cls,
+        texts: Sequence[str],
+        labels: Codes,
+        probabilities: Floats | None = None,
+        hints: Floats | None = None,
+    ) -> Self:
         """Merge labelled rows by text, in an order that does not depend on theirs.
 
         `probabilities` (rows, 3) are the teachers'; a row with none has its label as its target.
@@ -39,7 +49,11 @@ class Examples:
         votes, targets = (pd.DataFrame(rows).groupby(text_of_row).sum().to_numpy() for rows in (hard, soft))
         targets = targets / copies[:, None]
         commonest = (votes + targets / 2).argmax(axis=1)
-        return cls(tuple(classes.tolist()), distinct, commonest, targets, copies, near_copy_groups(distinct))
+        mean_hints = pd.DataFrame(hints, index=range(len(labels))).groupby(text_of_row).mean()
+        varied = mean_hints.loc[:, mean_hints.std() > 0]
+        standardised = ((varied - varied.mean()) / varied.std()).to_numpy(np.float64)
+        groups = near_copy_groups(distinct)
+        return cls(tuple(classes.tolist()), distinct, commonest, targets, copies, groups, standardised)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -54,7 +68,7 @@ class Examples:
         return np.array(self.classes, np.int8)[self.labels]
 
     def take(self, rows: Rows) -> Self:
-        names = ("texts", "labels", "targets", "copies", "groups")
+        names = ("texts", "labels", "targets", "copies", "groups", "hints")
         return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
 

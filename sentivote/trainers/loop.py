@@ -13,16 +13,18 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from sentivote.errors import SentivoteError
-from sentivote.inference import padded
+from sentivote.inference.batches import in_row_order, padded, token_batches
 from sentivote.progress import progress_bar
 from sentivote.trainers.base import History
 from sentivote.trainers.checkpoints import Progress, restore_checkpoint, save_checkpoint
 from sentivote.trainers.examples import Examples
+from sentivote.trainers.goal import Goal
 
 Batch = NDArray[np.intp]
 
 SECONDS_BETWEEN_CHECKPOINTS = 20.0
 _BATCHES_A_BUCKET = 32
+_TOKENS_A_BATCH = 2048
 _WARM_UP = 0.06
 
 
@@ -35,6 +37,7 @@ class Schedule:
     batch_size: int = 32
     weight_decay: float = 0.01
     patience: int = 2  # epochs without a better validation loss, after which training stops
+    tokens_at_once: int = 32_768  # bounds memory, and does not change the result
     mixed_precision: bool = False  # bfloat16 where the hardware has it; it pays only for large layers
 
 
@@ -63,6 +66,11 @@ class Lessons:
         return cls(examples, lengths, lambda batch: tuple(torch.from_numpy(rows[batch]) for rows in features))
 
 
+def fine_tuning_rate(width: int) -> float:
+    """The learning rate for an encoder of this width: the usual 5e-5 at 768, and more for narrower ones."""
+    return 0.04 / width
+
+
 def device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
@@ -85,7 +93,8 @@ def train_network(
 ) -> History:
     """Train the parameters that require gradients, and leave `network` on the CPU with its best ones.
 
-    The network returns logits. `checkpoint` is a file: training goes on from it if it is there.
+    The network returns logits, and after them its predictions of the hints if it makes any. `checkpoint`
+    is a file: training goes on from it if it is there.
     """
     network.to(device())
     parameters = {name: value for name, value in network.named_parameters() if value.requires_grad}
@@ -93,7 +102,7 @@ def train_network(
     progress = restore_checkpoint(checkpoint, parameters, optimizer)
     steps_an_epoch = -(-len(training.examples) // schedule.batch_size)
     steps = steps_an_epoch * schedule.epochs
-    targets = _weighted_targets(training.examples) / schedule.batch_size
+    goal = Goal(training.examples, schedule.batch_size)
     saved = time.perf_counter()
     with seeded(seed), progress_bar("Training", steps, "steps") as bar:
         bar.update(progress.step)
@@ -105,12 +114,11 @@ def train_network(
                 # Seeding each step makes a resumed run equal to one that never stopped.
                 torch.manual_seed(seed * 1_000_003 + progress.step)
                 optimizer.param_groups[0]["lr"] = schedule.learning_rate * _rate(progress.step, steps)
-                loss = _loss(_forward(network, training, batch, schedule), targets[batch])
                 optimizer.zero_grad()
-                loss.backward()
+                loss = _backward(network, training, batch, goal, schedule)
                 nn.utils.clip_grad_norm_(parameters.values(), 1.0, foreach=True)
                 optimizer.step()
-                progress.add_step(loss.item() / steps_an_epoch, time.perf_counter() - started)
+                progress.add_step(loss / steps_an_epoch, time.perf_counter() - started)
                 if progress.step % steps_an_epoch == 0:
                     _end_epoch(network, parameters, validation, schedule, progress)
                 if checkpoint and time.perf_counter() - saved >= SECONDS_BETWEEN_CHECKPOINTS:
@@ -132,18 +140,37 @@ def network_outputs(network: nn.Module, lessons: Lessons, schedule: Schedule) ->
     return outputs[np.argsort(order)]
 
 
+@torch.no_grad()
+def token_outputs(function: Callable[[Tensor, Tensor], Tensor], ids: Sequence[Any], pad_id: int) -> NDArray:
+    """What `function` gives for each text's padded ids and mask, in order. It runs on `device()`."""
+    batches = token_batches([len(row) for row in ids], _TOKENS_A_BATCH)
+    inputs = (padded([ids[row] for row in rows], pad_id) for rows in batches)
+    outputs = [function(*(torch.from_numpy(array).to(device()) for array in arrays)) for arrays in inputs]
+    return in_row_order(batches, [output.float().cpu().numpy() for output in outputs])
+
+
 def _end_epoch(
     network: nn.Module, parameters: dict[str, nn.Parameter], validation: Lessons, schedule: Schedule,
     progress: Progress,
 ) -> None:  # fmt: skip
-    logits = network_outputs(network, validation, schedule)
-    loss = _loss(logits, _weighted_targets(validation.examples)).item() / len(logits)
+    logits = network_outputs(network, validation, schedule)[:, : len(validation.examples.classes)]
+    loss = Goal(validation.examples, len(logits)).loss(logits, np.arange(len(logits)))[1]
     if not np.isfinite(loss):
         raise SentivoteError("Training diverged. Set a lower learning_rate and run it again.")
     accuracy = float((logits.argmax(dim=1).numpy() == validation.examples.labels).mean())
     progress.add_epoch(loss, accuracy)
     if progress.epochs_since_best == 0:
         progress.best = {name: value.detach().to("cpu", copy=True) for name, value in parameters.items()}
+
+
+def _backward(network: nn.Module, lessons: Lessons, batch: Batch, goal: Goal, schedule: Schedule) -> float:
+    """Add a batch's gradients, part by part where its texts are long, and return the labels' loss."""
+    total = 0.0
+    for part in token_batches(lessons.lengths[batch].tolist(), schedule.tokens_at_once):
+        loss, of_labels = goal.loss(_forward(network, lessons, batch[part], schedule), batch[part])
+        loss.backward()
+        total += of_labels
+    return total
 
 
 def _forward(network: nn.Module, lessons: Lessons, batch: Batch, schedule: Schedule) -> Tensor:
@@ -159,15 +186,6 @@ def _has_bfloat16(where: torch.device) -> bool:
     if where.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return where.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-
-
-def _weighted_targets(examples: Examples) -> Tensor:
-    weights = examples.weights / examples.weights.mean()
-    return torch.tensor(examples.targets * weights[:, None], dtype=torch.float32)
-
-
-def _loss(logits: Tensor, weighted_targets: Tensor) -> Tensor:
-    return -(weighted_targets.to(logits.device) * logits.log_softmax(dim=1)).sum()
 
 
 def _rate(step: int, steps: int) -> float:

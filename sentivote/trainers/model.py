@@ -1,6 +1,7 @@
 """A trained, calibrated student, and the folder that holds it."""
 
 import hashlib
+import shutil
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
@@ -87,6 +88,8 @@ class Model:
             self.student.save(draft)
             np.save(draft / SEEN_FILE, self.seen)
             files = sorted(path for path in draft.rglob("*") if path.is_file())
+            for path in files:  # safetensors ignores the umask, and lets no other user read its files
+                shutil.copymode(draft / SEEN_FILE, path)
             self.manifest["files"] = {path.relative_to(draft).as_posix(): _checksum(path) for path in files}
             write_manifest(draft, "model", FORMAT_VERSION, self.manifest)
             (draft / CARD_FILE).write_text(card, encoding="utf-8")
@@ -105,7 +108,8 @@ def load_model(folder: str | Path, full_precision: bool = False) -> Model:
     except (KeyError, TypeError, ValueError) as error:
         raise damaged("model", folder, "its manifest is incomplete") from error
     for file, checksum in checksums.items():
-        if not (folder / file).is_file() or _checksum(folder / file) != checksum:
+        path, inside = folder / file, not Path(file).is_absolute() and ".." not in Path(file).parts
+        if not (inside and path.is_file() and _checksum(path) == checksum):
             raise damaged("model", folder, f"{file} is missing or does not match its checksum")
     if full_precision and "full_precision" in options:
         options["full_precision"] = True

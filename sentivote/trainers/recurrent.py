@@ -62,7 +62,9 @@ class Recurrent(Student):
             Lessons.of_tokens(validation, ids[len(texts) :]),
         )
         with seeded(self.seed):
-            network = RecurrentNetwork(self.cell, pretrained[pieces], options.units, len(self.classes))
+            network = RecurrentNetwork(
+                self.cell, pretrained[pieces], options.units, len(self.classes), training.hints.shape[1]
+            )
         batch_size = int(np.clip(len(training) // 100, 8, 128))
         schedule = Schedule(options.epochs, options.learning_rate, batch_size)
         history = train_network(

@@ -22,19 +22,20 @@ class RecurrentNetwork(nn.Module):
 
     pretrained: Tensor
 
-    def __init__(self, cell: str, pretrained: Tensor, units: int, classes: int) -> None:
+    def __init__(self, cell: str, pretrained: Tensor, units: int, classes: int, hints: int) -> None:
         super().__init__()
-        self.cell = cell
+        self.cell, self.classes = cell, classes
         self.register_buffer("pretrained", pretrained, persistent=False)
         pieces, depth = pretrained.shape
-        self.projection = nn.Parameter(torch.randn(depth, _WIDTH))
+        self.projection = nn.Parameter(torch.randn(depth, _WIDTH) * 0.075)
         self.own = nn.Parameter(torch.zeros(pieces, _WIDTH))
         self.directions = nn.ModuleList(getattr(nn, cell)(_WIDTH, units) for _ in range(2))
         self.dropout = nn.Dropout(_DROPOUT)
-        self.output = nn.Linear(4 * units, classes)
+        self.output = nn.Linear(4 * units, classes + hints)
 
     def projected(self, pretrained: Tensor) -> Tensor:
-        return pretrained @ self.projection / max(len(self.projection), 1) ** 0.5
+        # The factor makes Adam's steps, which have one size for all parameters, suit this one.
+        return pretrained @ self.projection * (4 / max(len(self.projection), 1) ** 0.5)
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         ids, present, lengths = ids.T, mask.T.bool(), mask.sum(dim=1)
@@ -82,9 +83,8 @@ class RecurrentNetwork(nn.Module):
             "Div", graph("ReduceSum", states, [0], keepdims=0), graph("ReduceSum", present, [0], keepdims=0)
         )
         pooled = graph("Flatten", graph("Transpose", graph("Concat", greatest, mean, axis=0), perm=[1, 0, 2]))
-        graph.output(
-            "logits", graph("Gemm", pooled, self.output.weight.numpy(), self.output.bias.numpy(), transB=1)
-        )
+        weights, bias = (values[: self.classes].numpy() for values in self.output.parameters())
+        graph.output("logits", graph("Gemm", pooled, weights, bias, transB=1))
         return graph.model
 
     def _gates(self, parameter: str) -> np.ndarray:

@@ -109,7 +109,7 @@ def _grams_of_pieces(tokenizer: Tokenizer) -> csr_array:
     size = tokenizer.get_vocab_size()
     found = [
         (piece_id, piece[start : start + length])
-        for piece_id, piece in enumerate(map(tokenizer.id_to_token, range(size)))
+        for piece_id, piece in sorted((number, piece) for piece, number in tokenizer.get_vocab().items())
         for length in _GRAM_SIZES
         for start in range(len(piece) - length + 1)
     ]

@@ -1,7 +1,6 @@
 """What every student must do. A student in the registry is tested here without more ado."""
 
 import json
-import pickletools
 import re
 from pathlib import Path
 
@@ -74,9 +73,10 @@ def test_its_folder_has_no_pickle_and_no_review_but_knows_what_it_saw(trained):
     for file in filter(Path.is_file, trained[1].rglob("*")):
         content = file.read_bytes()
         assert not any(text.encode() in content for text in texts), file
-        assert not content.startswith(b"PK"), file
-        with pytest.raises(ValueError):
-            list(pickletools.genops(content or b"\xff"))
+        assert file.stat().st_mode == (trained[1] / "manifest.json").stat().st_mode, file
+        assert file.suffix in (".json", ".md", ".npy", ".onnx", ".safetensors", ".txt", ".ubj")
+        if file.suffix == ".npy":
+            np.load(file, allow_pickle=False)
     model = load_model(trained[1])
     assert model.saw(text_keys([*texts, "new"])).tolist() == [True] * len(texts) + [False]
     assert model.digest == trained[0].digest

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -43,6 +45,25 @@ def test_a_killed_training_goes_on_to_the_same_weights(tmp_path, monkeypatch):
     assert resumed.steps == whole.steps - 9
     assert [epoch["epoch"] for epoch in history] == [1, 2, 3, 4]
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
+
+
+def test_a_batch_in_parts_gives_the_same_weights():
+    whole, parted = (Network() for _ in range(2))
+    for network, tokens in ((whole, 100), (parted, 3)):
+        network.layers[1].p = 0
+        train_network(network, lessons(), lessons(), replace(SCHEDULE, tokens_at_once=tokens), 0)
+    assert parted.steps == 4 * whole.steps
+    torch.testing.assert_close(parted.state_dict(), whole.state_dict(), atol=1e-3, rtol=0)
+
+
+def test_a_network_with_more_outputs_learns_the_hints_that_there_are():
+    with seeded(0):
+        network, taught = nn.Linear(3, 4), lessons()
+    train_network(network, taught, taught, replace(SCHEDULE, epochs=20), 0)
+    hints = taught.examples.hints[:, 0]
+    known = np.isfinite(hints)
+    assert not known.all()
+    np.testing.assert_allclose(network_outputs(network, taught, SCHEDULE)[known, 3], hints[known], atol=0.1)
 
 
 def test_a_broken_checkpoint_only_costs_a_fresh_start(tmp_path):
