@@ -55,7 +55,7 @@ def measured(*arguments):
     process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise SystemExit("A contender failed. Snorkel is installed with: pip install snorkel")
+        raise SystemExit("A contender failed. benchmarks/requirements.txt says how to install Snorkel.")
     return time.perf_counter() - start, usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
 
 
