@@ -16,11 +16,18 @@ from openpyxl import load_workbook
 
 import sentivote
 from benchmarks.datasets import load
+from benchmarks.voted_sets import _design_rows
 from sentivote.reports.review.writing import DOUBTFUL_TAB, RANDOM_TAB
+
+FIGURES = {
+    "by_answers": "by the answers alone",
+    "with_refit": "with the refit",
+    "held_out": "the same, on rows that the priors never saw",
+}
 
 
 def trial(workspace, labels, gold, tab, **sheet):
-    """The errors that the answers themselves remove, those removed in all, and the error stated."""
+    """The errors removed, counted in each way of FIGURES, and the error stated."""
     with tempfile.TemporaryDirectory() as folder:
         copy, path = shutil.copytree(workspace, Path(folder, "workspace")), Path(folder, "sheet.xlsx")
         rows = sentivote.review_export(path, workspace=copy, **sheet)
@@ -34,6 +41,7 @@ def trial(workspace, labels, gold, tab, **sheet):
     return {
         "by_answers": mended[after["fitted"]].sum(),
         "with_refit": mended.sum(),
+        "held_out": mended[~_design_rows(after["text"])].sum(),
         **(stated["all"] if stated else {}),
     }
 
@@ -62,7 +70,7 @@ def main():
 
     rate = errors / len(reviews)
     print(f"{len(reviews):,} reviews, {errors} wrong ({rate:.1%}). Errors removed by {rows} rows:")
-    for figure, name in {"by_answers": "by the answers alone", "with_refit": "with the refit"}.items():
+    for figure, name in FIGURES.items():
         mean, spread = random[figure].mean(), random[figure].std()
         ratio = chosen[figure] / mean
         print(f"  {name}: chosen {chosen[figure]}, random {mean:.1f} (sd {spread:.1f}), ratio {ratio:.2f}")
