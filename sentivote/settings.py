@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from sentivote.errors import InputError
 
@@ -23,6 +23,7 @@ def _comma_separated(value: Any) -> Any:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_comma_separated)]
+Columns = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
@@ -35,16 +36,16 @@ class Options(BaseModel):
 class Settings(Options):
     """What the verbs share. A field's name is its keyword in Python and its key in the settings file."""
 
-    workspace: Path = Path(".sentivote")
+    workspace: Annotated[Path, AfterValidator(Path.expanduser)] = Path(".sentivote")
     seed: int = Field(0, ge=0, lt=2**32)
 
-    text: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    text: Columns = ()
     rating: str | None = None
     id: str | None = None
     scale: str | None = None
     encoding: str | None = None
     language: str | None = None
-    keep: Names = ()
+    keep: Columns = ()
 
     labelers: Names | None = Field(None, min_length=1)
     without: Names = ()

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sentivote.jobs import labeling
+from sentivote.jobs import labeling, retrying
 from sentivote.labelers.base import Labeler, Service
 from sentivote.sentiment import ALL_CLASSES, LABELS
 from sentivote.settings import Options, load_settings
@@ -114,4 +114,4 @@ def label(reviews, labelers="free:a,free:b,free:c", out=None, gold=None, confirm
 
 
 def retry(out=None, **settings):
-    return labeling.retry(load_settings(**settings), in_turn, out)
+    return retrying.retry(load_settings(**settings), in_turn, out)

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from sentivote.jobs import labeling
+from sentivote.api.frames import indexed_like
+from sentivote.jobs import labeling, retrying
 from sentivote.jobs.corpus import Sources
 from sentivote.jobs.run import Confirm, LabelingRun
 from sentivote.reviews import Source
@@ -29,9 +30,10 @@ def label(
     confirm: asked with the quote when a paid run has no `budget`; returns whether to spend it.
     settings: any setting of docs/settings.md, such as `labelers`, `consensus`, `budget` or `workspace`.
     """
-    return labeling.label(
+    labels = labeling.label(
         reviews, load_settings(**settings), _in_a_flow, Path(out) if out else None, gold, confirm
     )
+    return indexed_like(reviews, labels)
 
 
 def quote(reviews: Sources, *, gold: Source | None = None, **settings: Any) -> pd.DataFrame:
@@ -47,7 +49,9 @@ def retry(out: str | Path | None = None, *, confirm: Confirm | None = None, **se
 
     settings: `budget`, `without`, `workspace`, `dask` and `options`; the rest are those of the first run.
     """
-    return labeling.retry(load_settings(**settings), _in_a_flow, Path(out) if out else None, confirm)
+    # The settings file may have changed since the run, so only options passed here outrank the run's own.
+    given = load_settings(**settings).model_copy(update={"options": settings.get("options") or {}})
+    return retrying.retry(given, _in_a_flow, Path(out) if out else None, confirm)
 
 
 def _in_a_flow(run: LabelingRun) -> Snapshot:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from sentivote.api.frames import indexed_like
 from sentivote.jobs.scoring import Scoring
 from sentivote.reviews import Source
 from sentivote.settings import load_settings
@@ -45,7 +46,7 @@ def score(model: str | Path, reviews: Source, out: str | Path | None = None, **s
     """
     chunks: list[pd.DataFrame] = []
     summary = stream_scores(model, reviews, out, chunks.append, **settings)
-    return _with_summary(pd.concat(chunks, ignore_index=True), summary)
+    return _with_summary(indexed_like(reviews, pd.concat(chunks, ignore_index=True)), summary)
 
 
 def stream_scores(

@@ -66,7 +66,7 @@ def _forget_lines(summary: dict[str, Any]) -> Iterator[str]:
         or "none held them",
     )
     if summary["not_found"]:
-        yield line("Not found", ", ".join(summary["not_found"]))
+        yield line("Not found", f"{', '.join(summary['not_found'])}: check them against a labels file")
     yield line("Services", ", ".join(summary["services"]) or "none was sent them")
     yield line("Models", ", ".join(summary["models"]) or "none was trained on them")
     yield "Files outside the workspace (exports, labels, reports, review sheets, models) were not changed."

@@ -58,6 +58,7 @@ def _dispatch(
         }
         for finished in as_completed(running):
             yield running.pop(finished), finished.result()
+            finished.result().clear()  # Prefect holds every task's result until the flow ends
     except BaseException:
         for service in services:
             service.stop()

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from sentivote.errors import InputError
-from sentivote.keys import text_keys
 from sentivote.reviews import Reviews, Source, detect_languages, read_gold, read_reviews
 from sentivote.sentiment import NO_LABEL, Codes
 from sentivote.settings import Settings
@@ -21,11 +20,12 @@ Sources = Source | Sequence[Source]
 
 def stage(reviews: Reviews, settings: Settings, gold: Source | None, ledger: Ledger) -> pd.DataFrame:
     """What a run stores of its reviews: the columns of a snapshot that are known before any vote."""
-    if unknown := [name for name in settings.keep if name not in reviews.others]:
+    keep = list(settings.keep)
+    if unknown := [name for name in keep if name not in reviews.others]:
         others = ", ".join(map(str, reviews.others.columns)) or "none"
         raise InputError(f"--keep {unknown[0]}: there is no such column. The other columns are: {others}.")
     table = reviews.table.rename(columns={"key": "_key", "stars": "_stars", "counted": "_counted"})
-    table = reviews.others[list(settings.keep)].assign(**table, _row=np.arange(len(table)))
+    table = pd.concat([reviews.others[keep], table.assign(_row=np.arange(len(table)))], axis=1)
     table["_gold"] = np.int8(NO_LABEL)
     if gold is not None:
         table["_gold"] = read_gold(gold, settings.encoding).match(table["id"], table["_key"])
@@ -36,25 +36,29 @@ def stage(reviews: Reviews, settings: Settings, gold: Source | None, ledger: Led
     return table
 
 
+def with_kept_columns(settings: Settings, reviews: Reviews) -> Settings:
+    """With `keep` naming each column once, and as it is called beside ours."""
+    return settings.model_copy(update={"keep": tuple(dict.fromkeys(map(reviews.original, settings.keep)))})
+
+
 def read_inputs(sources: Sources, settings: Settings) -> tuple[Reviews, dict[str, Any]]:
-    """The reviews, and their description for the ledger and the manifest."""
+    """The reviews, and their description for the ledger and the manifest.
+
+    Their notes are left out, since these quote reviews and `forget` could not find the quotations.
+    """
     reviews = read_reviews(sources, settings)
     # Absolute, so that `retry` finds them from any folder.
     inputs = [
         file | {"path": str(Path(file["path"]).resolve())} if Path(file["path"]).is_file() else file
         for file in reviews.files
     ]
-    return reviews, {"inputs": inputs, "layout": asdict(reviews.layout), "notes": list(reviews.notes)}
+    return reviews, {"inputs": inputs, "layout": asdict(reviews.layout)}
 
 
-def scope_of(sources: Sources, reviews: Reviews) -> str:
-    """What makes two runs the same job: the paths named, or a DataFrame's texts."""
-    listed = [sources] if isinstance(sources, str | Path | pd.DataFrame) else sources
-    if any(isinstance(source, pd.DataFrame) for source in listed):
-        names = sorted(reviews.table["key"])
-    else:
-        names = sorted(str(Path(source).resolve()) for source in listed)
-    return text_keys(["\0".join(names)])[0]
+def input_paths(description: dict[str, Any]) -> list[Path]:
+    """The files that a run read, its gold file included."""
+    gold = [description["gold"]] if "gold" in description else []
+    return [Path(path) for path in (*(file["path"] for file in description["inputs"]), *gold)]
 
 
 @dataclass(frozen=True)

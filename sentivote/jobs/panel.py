@@ -18,9 +18,8 @@ def make_panel(settings: Settings) -> Panel:
     panel = {spec: _make(spec, settings) for spec in specs}
     if len({labeler.fingerprint for labeler in panel.values()}) < len(specs):
         raise InputError(f"--labelers names one labeler twice: {', '.join(specs)}. Give each once.")
-    for name in settings.without:
-        if not any(name in (spec, labeler.voter.name) for spec, labeler in panel.items()):
-            raise InputError(f"--without {name}: it is not on the panel, which is {', '.join(specs)}.")
+    for name in set(settings.without) - names_of(panel):
+        raise InputError(f"--without {name}: it is not on the panel, which is {', '.join(specs)}.")
     panel = {
         spec: labeler
         for spec, labeler in panel.items()
@@ -29,6 +28,11 @@ def make_panel(settings: Settings) -> Panel:
     if not panel:
         raise InputError("--without leaves no labeler on the panel. Keep at least one.")
     return panel
+
+
+def names_of(panel: Panel) -> set[str]:
+    """An emulated labeler answers to two names."""
+    return {*panel, *(labeler.voter.name for labeler in panel.values())}
 
 
 def _make(spec: str, settings: Settings) -> Labeler:

@@ -115,6 +115,8 @@ class LivePoll:
                     bars[seat].update(len(texts))
                 seat.enter(texts, answers)
                 seat.asked += len(texts)
+                for waiting in (bar for bar in bars.values() if not bar.n):
+                    waiting.unpause()  # time spent waiting its turn is no part of a labeler's rate
 
     def _in_batches(self, seat: Seat, texts: Indices) -> list[Indices]:
         """A model's batches hold texts of like length, and fewer of the long ones."""

@@ -30,10 +30,12 @@ from sentivote.votes import ABSTAINED, FAILED, NOT_ASKED
 
 # Shown a quote, says whether its ceiling may be spent.
 Confirm = Callable[[dict[str, Any]], bool]
+# Carries a run out: the flows give it their way of answering batches.
+Execute = Callable[["LabelingRun"], Snapshot]
 
 
 class LabelingRun:
-    """`table` holds the staged reviews, and `description` their inputs, layout and notes."""
+    """`table` holds the staged reviews, and `description` their inputs and layout."""
 
     def __init__(
         self,
@@ -52,17 +54,21 @@ class LabelingRun:
                 f"--consensus {settings.consensus} learns from people's labels. Pass --gold FILE."
             )
 
-    def begin(self, scope: str, confirm: Confirm | None) -> None:
-        """Check keys and permission to spend, then record the run so that `retry` can find it."""
+    def begin(self, replaced: list[runs.Run], confirm: Confirm | None) -> None:
+        """Check keys and permission to spend, then record the run so that `retry` can find it.
+
+        It takes the place of the open runs in `replaced`. Going on with a killed one keeps its spending
+        under the same cap.
+        """
         for seat in self.known.seats:
             if seat.unasked().any():
                 seat.labeler.check_ready()
-        resumed = runs.interrupted_run(self._ledger, scope)
+        resumed = max((run.id for run in replaced if run.state == runs.State.UNFINISHED), default=None)
         self._spent_before = spent_by_run(self._ledger, resumed)
         self._allowed = self._money(resumed, confirm)
         request = self.description | {"settings": self._stored_settings()}
         with self._ledger.transaction():
-            self.id = runs.begin_run(self._ledger, scope, request)
+            self.id = runs.begin_run(self._ledger, request, replaced, resumed)
             with published(self._workspace.staged_reviews(self.id)) as draft:
                 self._table.to_parquet(draft, index=False)
 
@@ -128,11 +134,14 @@ class LabelingRun:
         seats, corpus = self.known.seats, self.known.corpus
         text_of_row = corpus.text_of_case[corpus.case_of_row[corpus.case_of_row >= 0]]
         abstained = {seat.name: seat.reasons(ABSTAINED, text_of_row) for seat in seats}
-        notes = list(self.description["notes"])
+        notes = []
         if self._spent_before:
             notes.append(f"This run had spent ${self._spent_before:,.4f} before it was interrupted.")
         if outcome.short_of_money:
-            notes.append(f"The budget left {outcome.short_of_money:,} doubtful texts without a further vote.")
+            notes.append(
+                f"The budget left {outcome.short_of_money:,} doubtful texts without a further vote. "
+                "The same 'label' command with more budget buys them."
+            )
         return {
             "run": self.id,
             "layout": self.description["layout"],
@@ -168,7 +177,7 @@ class LabelingRun:
             return None
         return {
             "rows": outcome.audit.rows,
-            "share_differing": outcome.audit.share_differing,
+            "share_differing": outcome.share_differing,
             "tightened": outcome.audit.tightened,
             "share_asked": {
                 seat.name: float(asked[:, at].mean()) for at, seat in enumerate(self.known.seats)

@@ -82,8 +82,8 @@ def settle(
     decided_by = pd.Categorical.from_codes(
         np.select([by_person, ~np.isnan(forecast[:, 0])], [2, 1], 0), ["panel", "forecast", "person"]
     )
-    table = rows[["id", "text", "rating"]].assign(**labels)
-    table = table.assign(**rows.drop(columns=table.columns, errors="ignore"))
+    table = pd.concat([rows[["id", "text", "rating"]], labels], axis=1)
+    table = pd.concat([table, rows.drop(columns=table.columns, errors="ignore")], axis=1)
     table = table.assign(_decided_by=decided_by, **evidence_columns(evidence))
 
     summary = manifest["summary"] | summarise(evidence, verdict, rows["_sampled"].to_numpy(bool))

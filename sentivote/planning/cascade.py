@@ -14,7 +14,7 @@ from sentivote.planning.problem import Indices, Outcome, Poll, Predict, Problem,
 from sentivote.planning.stand_in import StandIn, word_features
 from sentivote.planning.stopping import choose_thresholds, loss_at, stopping_stage
 from sentivote.sentiment import Floats
-from sentivote.votes import ABSTAINED, Evidence
+from sentivote.votes import ABSTAINED, BUDGET_SPENT, FAILED, Evidence
 
 _FIRST_WAVE, _WAVE_GROWTH, _LARGEST_WAVE = 3000, 3, 200_000
 _AUDIT_SHARE, _AUDIT_RANGE = 0.02, (100, 600)
@@ -124,8 +124,9 @@ class Cascade:
             risks *= self.problem.weights[wave[going]]
             doubtful = going[np.argsort(-risks, kind="stable")][: (risks > rule.thresholds[stage]).sum()]
             allowance = (self.poll.money_left() - money_to_keep) * self._share_of_money(rule, stage)
-            going = doubtful[affordable(self.poll, wave[doubtful], [voter], allowance)]
-            self.outcome.short_of_money += len(doubtful) - len(going)
+            paid_for = affordable(self.poll, wave[doubtful], [voter], allowance)
+            going, unpaid = doubtful[paid_for], doubtful[~paid_for]
+            self._do_without(voter, wave[unpaid], probabilities[unpaid])
             self.poll.ask(wave[going], [voter])
             going = going[self.poll.evidence(wave[going]).ballots[voter].labels >= ABSTAINED]
             if not len(going):
@@ -135,7 +136,19 @@ class Cascade:
             probabilities[going] = _final(rule.consensus, voted)
         self.outcome.forecast[wave] = probabilities
         if teach and features is not None:
-            self.stand_in.learn(features, probabilities)
+            sound = (self.poll.evidence(wave).labels[:, self.voters] != FAILED).all(axis=1)
+            self.stand_in.learn(features[sound], probabilities[sound])
+
+    def _do_without(self, voter: int, rows: Indices, probabilities: Floats) -> None:
+        """Doubtful rows that the money does not reach keep their forecast, if any labeler has seen them."""
+        if voter == self.voters[0]:
+            self.poll.owe(rows, [voter], BUDGET_SPENT)
+            return
+        weights = self.problem.weights
+        self.outcome.short_of_money += len(rows)
+        self.outcome.changes_for_want_of_money += float(
+            (1 - probabilities.max(axis=1)) @ weights[rows] / weights.sum()
+        )
 
     def _share_of_money(self, rule: _Rule, stage: int) -> float:
         """This stage's part of what it and the later ones are expected to cost."""

@@ -34,7 +34,9 @@ class Forecast:
         agreeing = self._winner.predict_proba(features)[np.arange(len(features)), expected.argmax(axis=1)]
         probabilities = np.zeros((len(features), len(ALL_CLASSES)))
         probabilities[:, self._classes] = expected
-        return probabilities, 1 - agreeing
+        # Stars alone could never show that a text contradicts them, so someone must have read it.
+        read = (evidence.labels[:, list(self._voters)] >= 0).any(axis=1) | bool(hints.shape[1])
+        return probabilities, np.where(read, 1 - agreeing, 1.0)
 
     def _features(self, evidence: Evidence, hints: Floats) -> Floats:
         so_far = np.nan_to_num(self._consensus(with_votes_of(evidence, self._voters)), nan=1 / 3)

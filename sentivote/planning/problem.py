@@ -76,10 +76,6 @@ class Audit:
     differing: float = 0.0  # their sum, each weighted by its share of the reviews
     tightened: int = 0
 
-    @property
-    def share_differing(self) -> float | None:
-        return self.differing / self.rows if self.rows else None
-
 
 @dataclass
 class Outcome:
@@ -89,6 +85,14 @@ class Outcome:
     forecast: Floats
     audit: Audit = field(default_factory=Audit)
     short_of_money: int = 0  # rows forecast, though doubtful, because the budget ran out
+    changes_for_want_of_money: float = 0.0  # expected, as a share of all reviews
+
+    @property
+    def share_differing(self) -> float | None:
+        """Of all labels, from those of the full panel; None without an audit."""
+        if not self.audit.rows:
+            return None
+        return self.audit.differing / self.audit.rows + self.changes_for_want_of_money
 
     @classmethod
     def blank(cls, rows: int) -> "Outcome":

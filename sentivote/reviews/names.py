@@ -49,7 +49,8 @@ _OTHER_SUBJECTS = _names(
 )
 _OUTPUT_COLUMN = re.compile(
     rf"(id|text|rating|label|confidence|{'|'.join(PROBABILITY_COLUMNS)}|status|majority|fitted|vote_.*"
-    r"|stars|key|counted)(_original)*"
+    r"|stars|key|counted"
+    r"|_(row|key|stars|counted|language|sampled|gold|decided_by|forecast_.*|answer_.*|score_.*))(_original)*"
 )
 
 

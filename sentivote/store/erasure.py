@@ -1,13 +1,14 @@
 """Erasing reviews from a workspace, and keeping them out of it.
 
-The ledger keeps a hash for each: of the text, or, where other customers wrote the very same words ("Good"),
-of the review's id and text together.
+The ledger bars a review by up to three hashes: of its text, unless other customers might write the very same
+words ("Good"); of its id and text together; and of its id, unless that may be a mere row counter.
 """
 
 import shutil
 from collections.abc import Collection
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from sentivote.files import DRAFT_PREFIX, published
@@ -22,10 +23,20 @@ def review_digests(ids: pd.Series, keys: pd.Series) -> list[str]:
     return text_keys(ids + "\0" + keys)
 
 
+def id_digests(ids: pd.Series) -> list[str]:
+    return text_keys(ids + "\0")
+
+
 def is_forgotten(ledger: Ledger, ids: pd.Series, keys: pd.Series) -> Mask:
-    digests = [digest for (digest,) in ledger.rows("SELECT digest FROM forgotten")]
-    forgotten = keys.isin(digests).to_numpy(bool)
-    return forgotten | pd.Index(review_digests(ids, keys)).isin(digests) if digests else forgotten
+    barred = [digest for (digest,) in ledger.rows("SELECT digest FROM forgotten")]
+    if not barred:
+        return np.zeros(len(ids), bool)
+    return np.asarray(
+        np.any(
+            [pd.Index(hashes).isin(barred) for hashes in (keys, review_digests(ids, keys), id_digests(ids))],
+            axis=0,
+        )
+    )
 
 
 def services_that_saw(ledger: Ledger, keys: Collection[str]) -> list[str]:
@@ -38,10 +49,10 @@ def services_that_saw(ledger: Ledger, keys: Collection[str]) -> list[str]:
 
 
 def erase_from_ledger(ledger: Ledger, keys: Collection[str], digests: Collection[str]) -> None:
-    """Delete all that is filed under the text `keys`, and bar them and the reviews of `digests`."""
+    """Delete all that is filed under the text `keys`, and bar the reviews of `digests`."""
     each_key = [(key,) for key in keys]
     with ledger.transaction() as connection:
-        connection.executemany("REPLACE INTO forgotten VALUES (?)", [(one,) for one in (*keys, *digests)])
+        connection.executemany("REPLACE INTO forgotten VALUES (?)", [(one,) for one in digests])
         connection.executemany(
             "DELETE FROM answers WHERE labeler IN (SELECT id FROM labelers) AND key = ?", each_key
         )

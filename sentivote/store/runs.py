@@ -17,10 +17,9 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Run:
-    """`scope` identifies the inputs. `request` holds their description and the settings."""
+    """`request` describes the inputs and the settings."""
 
     id: int
-    scope: str
     started: str
     state: State
     request: dict[str, Any]
@@ -30,12 +29,10 @@ class Run:
 
 def all_runs(ledger: Ledger) -> list[Run]:
     """Oldest first."""
-    stored = ledger.rows(
-        "SELECT id, scope, started, state, request, snapshot, failures FROM runs ORDER BY id"
-    )
+    stored = ledger.rows("SELECT id, started, state, request, snapshot, failures FROM runs ORDER BY id")
     return [
-        Run(number, scope, started, State(state), json.loads(request), snapshot, json.loads(failures))
-        for number, scope, started, state, request, snapshot, failures in stored
+        Run(number, started, State(state), json.loads(request), snapshot, json.loads(failures))
+        for number, started, state, request, snapshot, failures in stored
     ]
 
 
@@ -43,22 +40,15 @@ def open_runs(ledger: Ledger) -> list[Run]:
     return [run for run in all_runs(ledger) if run.state in (State.UNFINISHED, State.PENDING)]
 
 
-def interrupted_run(ledger: Ledger, scope: str) -> int | None:
-    """The run over these inputs that was killed. Going on with it keeps its spending under the same cap."""
-    found = ledger.rows("SELECT id FROM runs WHERE scope = ? AND state = ?", scope, State.UNFINISHED)
-    return found[0][0] if found else None
-
-
-def begin_run(ledger: Ledger, scope: str, request: dict[str, Any]) -> int:
-    """Start a run, or go on with the killed one, in place of any earlier run over the same inputs."""
+def begin_run(ledger: Ledger, request: dict[str, Any], replaced: list[Run], resumed: int | None) -> int:
+    """Start a run in place of the `replaced` ones, or go on with the one of them that is `resumed`."""
     with ledger.transaction():
-        ledger.rows(
-            "UPDATE runs SET state = ? WHERE scope = ? AND state = ?", State.SUPERSEDED, scope, State.PENDING
-        )
+        for earlier in replaced:
+            ledger.rows("UPDATE runs SET state = ? WHERE id = ?", State.SUPERSEDED, earlier.id)
         ((run,),) = ledger.rows(
-            "INSERT INTO runs (id, scope, started, state, request) VALUES (?, ?, ?, ?, ?) "
-            "ON CONFLICT DO UPDATE SET request = excluded.request RETURNING id",
-            *(interrupted_run(ledger, scope), scope, now(), State.UNFINISHED, json.dumps(request)),
+            "INSERT INTO runs (id, started, state, request) VALUES (?, ?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET state = excluded.state, request = excluded.request RETURNING id",
+            *(resumed, now(), State.UNFINISHED, json.dumps(request)),
         )
     return int(run)
 

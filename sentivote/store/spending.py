@@ -19,6 +19,11 @@ def spent_by_run(ledger: Ledger, run: int | None) -> float:
     return float(ledger.rows("SELECT total(nanodollars) FROM spending WHERE run = ?", run)[0][0] / _NANO)
 
 
+def labelers_paid_by(ledger: Ledger, run: int) -> list[str]:
+    query = "SELECT name FROM labelers WHERE id IN (SELECT labeler FROM spending WHERE run = ?)"
+    return [name for (name,) in ledger.rows(query, run)]
+
+
 def money_allowed(
     ledger: Ledger, run: int | None, budget: float | None, monthly_budget: float | None
 ) -> float:

@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
 from filelock import FileLock, Timeout
 
 from sentivote.errors import InputError
@@ -42,7 +43,7 @@ class Workspace:
         """The ledger, with every other run kept out. Makes the workspace if need be."""
         self._create()
         try:
-            lock = FileLock(self.path / "lock").acquire(timeout=0)
+            lock = FileLock(self.path / "ledger.lock").acquire(timeout=0)
         except Timeout:
             raise InputError(
                 f"Another sentivote run is using the workspace {self.path}. Wait for it to end, "
@@ -65,24 +66,34 @@ class Workspace:
             if not snapshot.exists():
                 replaced.rename(snapshot)
             remove(replaced)
-        for folder in ("snapshots", "runs"):
+        for folder in ("snapshots", "unfinished"):
             for draft in (self.path / folder).glob(f"{DRAFT_PREFIX}*"):
                 remove(draft)
 
     def _create(self) -> None:
-        if self.path.is_dir():
+        if self.path.is_dir() and any(self.path.iterdir()):
             return
-        if self.path.exists():
+        if self.path.is_file():
             raise InputError(f"The workspace {self.path} is a file. Pass a folder as --workspace.")
         self.path.mkdir(parents=True, exist_ok=True)
         # Customers' reviews should not reach a repository by accident.
         (self.path / ".gitignore").write_text("*\n")
 
     def staged_reviews(self, run: int) -> Path:
-        return self.path / "runs" / f"{run}.parquet"
+        return self.path / "unfinished" / f"run-{run}.parquet"
+
+    def read_staged(self, run: int, columns: list[str] | None = None) -> pd.DataFrame:
+        path = self.staged_reviews(run)
+        try:
+            return pd.read_parquet(path, columns=columns)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"Run {run}'s copy of its reviews, {path}, is damaged or missing. Remove what is left "
+                "of it and run 'sentivote label' on its files again; no vote is lost."
+            ) from error
 
     def all_staged_reviews(self) -> list[Path]:
-        return sorted(self.path.glob("runs/[0-9]*.parquet"))
+        return sorted(self.path.glob("unfinished/run-*.parquet"))
 
     def snapshot_paths(self) -> list[Path]:
         """Oldest first."""

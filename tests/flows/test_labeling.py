@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from prefect.settings import PREFECT_API_URL, temporary_settings
 
+import sentivote
 from sentivote.flows.server import prefect_api
 from tests.scripted import label, planted
 
@@ -42,6 +43,12 @@ def test_label_fails_with_3_status_says_why_and_retry_mends_it(sentivote_cli, sc
         0.07,
     )
     assert pd.read_csv("labels.csv")["truth"].notna().all()
+
+
+def test_labels_line_up_with_a_shuffled_dataframe():
+    reviews = planted(50).sample(frac=1, random_state=0)
+    reviews["found"] = sentivote.label(reviews, labelers="free:a", options={"free": {"noise": 0}})["vote_a"]
+    assert (reviews["found"] == reviews["truth"]).all()
 
 
 def test_prefect_is_given_paths_and_no_texts(sentivote_cli):
@@ -96,7 +103,8 @@ def in_new_process(code, **variables):
 
 
 def test_telemetry_is_off_unless_the_user_turned_it_on():
-    code = "import os, sentivote.flows; print(*map(os.getenv, ['DO_NOT_TRACK', 'PREFECT_SERVER_ANALYTICS_ENABLED']))"
+    names = ["DO_NOT_TRACK", "PREFECT_SERVER_ANALYTICS_ENABLED"]
+    code = f"import os, sentivote.flows; print(*map(os.getenv, {names}))"
     assert in_new_process(code).split() == ["1", "false"]
     assert in_new_process(code, PREFECT_SERVER_ANALYTICS_ENABLED="true").split() == ["1", "true"]
 

@@ -152,3 +152,9 @@ def test_bad_settings_are_refused_before_any_text_is_sent(scripted, settings, me
 def test_a_second_run_on_the_workspace_is_turned_away():
     with WORKSPACE.writing(), pytest.raises(InputError, match="Another sentivote run"):
         label(planted(5))
+
+
+@pytest.mark.parametrize("name", ["self", "status", "_row", "_key", "_id", "Size, cm"])
+def test_any_column_can_be_kept(name):
+    labels = label(planted(5).assign(value="mine").rename(columns={"value": name}), keep=[name, name])
+    assert (labels == "mine").all().sum() == (WORKSPACE.snapshot().table == "mine").all().sum() == 1

@@ -27,7 +27,7 @@ def test_retry_sends_the_failed_texts_alone_and_ends_as_a_clean_run_would(script
     assert retried.attrs["summary"]["asked"] == {"a": 0, "b": 10, "c": 0}
     pd.testing.assert_frame_equal(retried, clean)
     assert sentivote.status().attrs["summary"]["failures"] == []
-    assert not list(Path(".sentivote/runs").iterdir())
+    assert not list(Path(".sentivote/unfinished").iterdir())
 
 
 def test_only_without_settles_pending_rows_by_a_smaller_panel(scripted):
@@ -63,3 +63,36 @@ def test_retry_with_nothing_failed_publishes_nothing():
     label(planted(10))
     assert retry().attrs["summary"]["retried"] == 0
     assert len(sentivote.status().attrs["summary"]["snapshots"]) == 1
+
+
+def test_next_months_file_under_the_same_name_leaves_this_months_failures_to_retry(scripted):
+    scripted.fails = b_fails_on_sevens
+    for month in (1, 2):
+        planted(10, seed=month).to_csv("in.csv", index=False)
+        label("in.csv")
+    label("in.csv")
+    assert sentivote.status()["state"].tolist() == ["pending", "superseded", "pending"]
+
+
+def test_without_applies_to_the_runs_that_have_that_labeler(scripted):
+    scripted.fails = b_fails_on_sevens
+    label(planted(10, seed=1))
+    scripted.fails = lambda name, text: name == "c"
+    label(planted(10, seed=2), "free:a,free:c")
+    scripted.fails = None
+    retry(without="b")
+    assert set(sentivote.status()["state"]) == {"superseded", "complete"}
+
+
+def test_a_labeler_that_changed_since_the_run_is_asked_about_every_row(scripted):
+    scripted.fails = b_fails_on_sevens
+    label(planted(20), "free:b")
+    scripted.fails = None
+    assert retry(options={"free": {"noise": 0}})["vote_b"].notna().all()
+
+
+def test_retry_does_not_write_over_the_gold_file(scripted):
+    planted(10)[["id", "truth"]].rename(columns={"truth": "gold"})[:3].to_csv("gold.csv", index=False)
+    label(planted(10), gold="gold.csv")
+    with pytest.raises(InputError, match="gold"):
+        retry(out=Path("gold.csv"))

@@ -66,10 +66,20 @@ def test_a_short_budget_goes_to_the_most_doubtful_rows():
     labels = label(REVIEWS, PAID, budget=0.8, options=noisy)
     assert 0.7 < summary(labels)["cost_usd"] <= 0.8
     assert "pending" not in summary(labels)["status"]
+    full = label(REVIEWS, PAID, budget=10, options=noisy, ask_all=True, workspace="full")
+    differing = (labels["label"] != full["label"]).mean()
+    assert summary(labels)["audit"]["share_differing"] == pytest.approx(differing, abs=0.05)
     rest = labels[~Workspace(Path(".sentivote")).snapshot().table["_sampled"]]
     wrong_by_stars = rest["rating"].map({1: "negative", 3: "neutral", 5: "positive"}) != rest["truth"]
     bought = rest["vote_p"].notna()
     assert wrong_by_stars[bought].mean() > 2 * wrong_by_stars[~bought].mean()
+
+
+def test_rows_that_no_labeler_has_read_are_pending_when_the_money_runs_out():
+    labels = label(REVIEWS.drop(columns="rating"), "paid:p,paid:q", budget=0.5)
+    unread = labels["vote_p"].isna()
+    assert unread.sum() > 2000
+    assert set(labels["status"][unread]) == {"pending"}
 
 
 def test_a_dead_service_leaves_its_rows_pending_while_the_rest_go_on(scripted):
