@@ -25,7 +25,7 @@ class Bert(Student):
     class Settings(Options):
         encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
         max_tokens: int = Field(256, ge=8)
-        epochs: int = Field(3, ge=1)
+        epochs: int | None = Field(None, ge=1)  # by default 3, or 2 from 5,000 texts on
         learning_rate: float | None = Field(None, gt=0, lt=1)  # by default, it goes by the encoder's width
         full_precision: bool = False
 
@@ -47,9 +47,10 @@ class Bert(Student):
         rate = options.learning_rate or fine_tuning_rate(network.model.config.hidden_size)
         batch_size = int(np.clip(len(training) // 100, 16, 32))
         schedule = Schedule(
-            options.epochs,
+            options.epochs or (3 if len(training) < 5000 else 2),
             rate,
             batch_size,
+            balance=0.5,
             tokens_at_once=1024 if device().type == "cpu" else 8192,
             mixed_precision=not options.full_precision,
         )

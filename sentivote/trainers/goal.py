@@ -13,8 +13,9 @@ HINT_WEIGHT = 2.0
 class Goal:
     """Losses are sums over rows, scaled so that `batch_size` rows give about the mean."""
 
-    def __init__(self, examples: Examples, batch_size: int) -> None:
-        weights = (examples.weights / examples.weights.mean() / batch_size)[:, None]
+    def __init__(self, examples: Examples, batch_size: int, balance: float) -> None:
+        weights = examples.weights / np.bincount(examples.labels)[examples.labels] ** balance
+        weights = (weights / weights.mean() / batch_size)[:, None]
         hint_weights = weights * np.isfinite(examples.hints) * HINT_WEIGHT / max(examples.hints.shape[1], 1)
         arrays = (examples.targets * weights, np.nan_to_num(examples.hints), hint_weights)
         self._columns = [torch.tensor(values, dtype=torch.float32) for values in arrays]

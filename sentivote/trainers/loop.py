@@ -37,6 +37,7 @@ class Schedule:
     batch_size: int = 32
     weight_decay: float = 0.01
     patience: int = 2  # epochs without a better validation loss, after which training stops
+    balance: float = 0.0  # from 0, where every text counts the same, to 1, where every class does
     tokens_at_once: int = 32_768  # bounds memory, and does not change the result
     mixed_precision: bool = False  # bfloat16 where the hardware has it; it pays only for large layers
 
@@ -102,7 +103,7 @@ def train_network(
     progress = restore_checkpoint(checkpoint, parameters, optimizer)
     steps_an_epoch = -(-len(training.examples) // schedule.batch_size)
     steps = steps_an_epoch * schedule.epochs
-    goal = Goal(training.examples, schedule.batch_size)
+    goal = Goal(training.examples, schedule.batch_size, schedule.balance)
     saved = time.perf_counter()
     with seeded(seed), progress_bar("Training", steps, "steps") as bar:
         bar.update(progress.step)
@@ -154,7 +155,7 @@ def _end_epoch(
     progress: Progress,
 ) -> None:  # fmt: skip
     logits = network_outputs(network, validation, schedule)[:, : len(validation.examples.classes)]
-    loss = Goal(validation.examples, len(logits)).loss(logits, np.arange(len(logits)))[1]
+    loss = Goal(validation.examples, len(logits), schedule.balance).loss(logits, np.arange(len(logits)))[1]
     if not np.isfinite(loss):
         raise SentivoteError("Training diverged. Set a lower learning_rate and run it again.")
     accuracy = float((logits.argmax(dim=1).numpy() == validation.examples.labels).mean())

@@ -31,8 +31,8 @@ class Recurrent(Student):
         embeddings: str = "nlptown/bert-base-multilingual-uncased-sentiment"
         units: int = Field(64, ge=1, le=4096)
         max_tokens: int = Field(256, ge=8)
-        epochs: int = Field(5, ge=1)
-        learning_rate: float = Field(0.005, gt=0, lt=1)
+        epochs: int = Field(4, ge=1)
+        learning_rate: float | None = Field(None, gt=0, lt=1)  # by default, it goes by the batch size
 
     def check_ready(self) -> None:
         if self.options.embeddings != NO_EMBEDDINGS:
@@ -66,7 +66,9 @@ class Recurrent(Student):
                 self.cell, pretrained[pieces], options.units, len(self.classes), training.hints.shape[1]
             )
         batch_size = int(np.clip(len(training) // 100, 8, 128))
-        schedule = Schedule(options.epochs, options.learning_rate, batch_size)
+        schedule = Schedule(
+            options.epochs, options.learning_rate or batch_size**0.5 / 1000, batch_size, balance=0.5
+        )
         history = train_network(
             network, *lessons, schedule, self.seed, checkpoints and checkpoints / "network"
         )
