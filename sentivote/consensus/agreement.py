@@ -55,7 +55,7 @@ def _measure(*columns: Codes) -> dict[str, Any]:
 
 
 def _patterns(columns: Sequence[Codes]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The distinct counts of votes by label among rows with two votes or more, and how many rows have each."""
+    """The distinct counts of votes by label, in rows of two or more votes, and how many rows have each."""
     shape = (len(columns) + 1,) * len(LABELS)
     codes = np.ravel_multi_index(tuple(vote_counts(np.stack(columns).T).T), shape)
     codes, rows = np.unique(codes, return_counts=True)

@@ -7,26 +7,27 @@ import numpy as np
 
 from sentivote.consensus.learned.readings import Readings
 from sentivote.consensus.learned.stars import STAR_LEVELS
-from sentivote.sentiment import Codes, Floats
+from sentivote.sentiment import NEGATIVE, NEUTRAL, POSITIVE, Codes, Floats
 
 # The two ways in which a feature can move the three log odds: towards positive, and towards neutral.
 _DIRECTIONS = np.array([[-0.5, 0.0, 0.5], [0.0, 1.0, 0.0]])
 _FREEDOMS = (0.05, 0.1, 0.2, 0.4, 0.8)  # prior standard deviations of a weight
+_USUAL_READING = 0.7  # the polarity of a clearly positive review
 _TINY = 1e-12
 _MOST_STEPS = 50
 
 
 def features(pooled: Floats, readings: Readings, stars: Floats) -> Floats:
-    """(features, rows), each 0 where its vote is missing. `pooled` is (3, rows)."""
+    """(features, rows), of about one size. A missing vote's scores count 0. `pooled` is (3, rows)."""
     negative, neutral, positive = np.log(pooled + _TINY)
-    leaning = pooled[2] - pooled[0]
-    neutral_odds = np.where(pooled[1] > 0, neutral - np.logaddexp(negative, positive), 0)
+    leaning = _USUAL_READING * (pooled[POSITIVE] - pooled[NEGATIVE])
+    neutral_odds = np.where(pooled[NEUTRAL] > 0, neutral - np.logaddexp(negative, positive), 0)
     return np.vstack(
         [
             np.ones_like(leaning),
             (positive - negative).clip(-8, 8) / 4,
             neutral_odds.clip(-6, 6) / 3,
-            2 * (readings.polarity - leaning * readings.voted * 0.7),
+            2 * (readings.polarity - leaning * readings.voted),
             readings.neutrality,
             readings.voted - readings.voted.mean(axis=0),
             np.round(stars) == STAR_LEVELS[:, None],
@@ -47,8 +48,8 @@ def fit_correction(pooled: Floats, inputs: Floats, gold: Codes) -> tuple[Floats,
     misfits, weights, left_out = zip(
         *(_fit(pooled, inputs, truth, freedom) for freedom in _FREEDOMS), strict=True
     )
-    # How much to change is itself uncertain, so each freedom counts by how well it explains the gold.
-    shares = np.exp(min(misfits) - np.array(misfits))
+    # Each freedom counts by how well it explains the gold, and the small ones have the benefit of the doubt.
+    shares = np.exp(min(misfits) - np.array(misfits)) / _FREEDOMS
     return np.average(weights, axis=0, weights=shares), np.average(left_out, axis=0, weights=shares)
 
 

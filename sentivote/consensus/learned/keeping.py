@@ -34,7 +34,7 @@ def default_thresholds(guesses: Guesses, rows: int) -> Floats:
 
 
 def thresholds_for(max_error: float, guesses: Guesses, checked: Guesses, wrong: Mask) -> Floats:
-    """Keep as many rows as `max_error` allows. `checked` are gold rows, and `wrong` those that were missed."""
+    """Keep as many rows as `max_error` allows. `checked` are gold rows, of which `wrong` were missed."""
     plain, sparing = (
         _lowest_within(max_error, caps, guesses, checked, wrong)
         for caps in (np.full(len(ALL_CLASSES), NEVER), _sparing(guesses, _SPARED_UNDER_MAX_ERROR))

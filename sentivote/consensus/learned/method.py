@@ -95,7 +95,7 @@ class Learned(Consensus):
 
 def _canonical(evidence: Evidence) -> Evidence:
     """The rows with a vote, thinned evenly if they are many, in an order that only their contents decide."""
-    columns = [evidence.stars, evidence.gold]
+    columns: list[np.ndarray] = [evidence.stars, evidence.gold]
     columns += [column for ballots in evidence.ballots for column in (ballots.labels, *ballots.scores.T)]
     # Irrational multiples, so that only equal rows have equal sums. fmax puts a number in the place of NaN.
     order = np.zeros(len(evidence))

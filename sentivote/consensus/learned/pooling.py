@@ -9,6 +9,7 @@ from sentivote.consensus.learned.trust import USUAL_VARIANCE, Trust, voices
 from sentivote.sentiment import ALL_CLASSES, Floats, star_labels
 
 _STRENGTHS_SEEN = (0.4, 0.7)  # the priors were fitted on files between these
+_LOST_TO_SOUND = (0.65, 0.85)  # loadings
 _LARGEST_EXPONENT = 50
 
 
@@ -17,33 +18,42 @@ def pool(
 ) -> Floats:
     """(3, rows) probabilities. With fewer votes the polarity is less certain, and so are they."""
     shared = terms.shared
-    pointed, precision = (np.exp(terms.voters["gain"]) @ of_votes for of_votes in trust.testimony(readings))
+    testimony = trust.testimony(readings)
+    pointed, precision = (np.exp(terms.voters["gain"]) @ of_votes for of_votes in testimony)
     rated = ~np.isnan(stars)
     expected = np.where(rated, np.interp(stars, STAR_LEVELS, meaning.means), trust.mean)
-    variance = np.interp(stars, STAR_LEVELS, meaning.variances * np.exp(shared["star_doubt"]))
-    variance = np.where(rated, variance, trust.variance)
+    variance = np.where(rated, np.interp(stars, STAR_LEVELS, meaning.variances), trust.variance)
+    doubt = np.where(rated, np.exp(shared["star_doubt"] * trust.loading[-1] ** 2), 1)
     zero, width = _zero(trust, terms), _neutral_width(trust, terms)
     mixed, blank = _neutral_leanings(readings, trust, terms)
 
-    # Most reviews are like the others with their stars. A few stray, and then the text must prevail.
-    total = np.zeros((3, len(stars)))
-    for mean, spread, share in ((expected, variance, 1.0), (0.0, USUAL_VARIANCE, np.exp(shared["stray"]))):
+    def given(mean: Floats | float, spread: Floats | float) -> Floats:
+        """The probabilities, if the polarity was expected to have this mean and variance."""
         certainty = precision + 1 / spread
-        polarity = (pointed + mean / spread) / certainty
-        surprise = (pointed - mean * precision) ** 2 / (2 * spread * certainty * precision + 1e-9)
         sharpness = np.exp(shared["sharpness" if has_neutral else "two_class_sharpness"])
         sharpness = sharpness / np.sqrt(1 + np.exp(shared["caution"]) / certainty)
-        positive = _exp(sharpness * (polarity - zero))
-        odds = np.array(
-            [1 / positive, has_neutral * (_exp(sharpness * width + mixed) + _exp(blank)), positive]
-        )
-        total += odds * (share * _exp(-surprise) / np.sqrt(certainty * spread) / odds.sum(axis=0))
+        positive = _exp(sharpness * ((pointed + mean / spread) / certainty - zero))
+        neutral = has_neutral * (_exp(sharpness * width + mixed) + _exp(blank))
+        return np.array([1 / positive, neutral, positive]) / (1 / positive + neutral + positive)
 
-    # Where the votes say little, as in a language that no voter knows well, the stars' own label stands.
-    unheard = 1 / (1 + precision * trust.variance)
+    # Most reviews are like the others with their stars. A few stray, and then the text must prevail.
+    straying = _exp(
+        shared["stray"] + _fit(testimony, 0.0, USUAL_VARIANCE) - _fit(testimony, expected, variance)
+    )
+    total = given(expected, variance * doubt) + straying * given(0.0, USUAL_VARIANCE * doubt)
+
+    # If the voters are lost, as in a language that they barely know, the stars' own label stands.
+    lost = np.interp(np.average(trust.loading[:-1], weights=trust.say[:-1]), _LOST_TO_SOUND, (1, 0))
     by_stars = np.equal.outer(ALL_CLASSES, star_labels(stars))
-    total *= np.exp(by_stars * (shared["star_label"] * trust.loading[-1] ** 4 * unheard**4))
+    total *= np.exp(by_stars * (shared["star_label"] * trust.loading[-1] ** 4 * lost))
     return np.asarray(total / total.sum(axis=0))
+
+
+def _fit(testimony: tuple[Floats, Floats], mean: Floats | float, variance: Floats | float) -> Floats:
+    """The log likelihood of the votes, but for a constant, if the polarity has this mean and variance."""
+    pointed, precision = (of_votes.sum(axis=0) for of_votes in testimony)
+    spread = 1 + precision * variance
+    return np.asarray(-((pointed - mean * precision) ** 2 / (precision * spread + 1e-9) + np.log(spread)) / 2)
 
 
 def _zero(trust: Trust, terms: Terms) -> float:

@@ -12,6 +12,7 @@ STAR_LEVELS = np.arange(1.0, 6.0)
 
 _PRIOR_ROWS = 15.0
 _VARIANCE_RATIOS = (0.5, 3.0)
+_UNSEEN_VARIANCE = 0.2  # the line is a guess at a star that the sample lacks
 
 
 @dataclass(frozen=True)
@@ -41,4 +42,5 @@ def fit_stars(trust: Trust, readings: Readings, stars: Floats) -> StarMeaning:
 
     means = np.maximum.accumulate(level_means(polarity, telling, line))
     variances = level_means((polarity - means[:, None]) ** 2 - doubt, telling**2, variance)
-    return StarMeaning(means, variance * np.clip(variances / variance, *_VARIANCE_RATIOS))
+    unseen = _UNSEEN_VARIANCE / (1 + nearness.sum(axis=1))
+    return StarMeaning(means, variance * np.clip(variances / variance, *_VARIANCE_RATIOS) + unseen)

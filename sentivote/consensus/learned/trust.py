@@ -70,7 +70,7 @@ def fit_trust(readings: Readings, stars: Floats) -> Trust:
     noise = (spreads * unexplained) ** 2 + _LEAST_NOISE
 
     # The hidden polarity has no unit or zero of its own. It takes those of the most trusted voices.
-    say = loading**2 * spreads / noise / overlap.sum(axis=1) * np.diag(together / (together + 1)) + 1e-9
+    say = loading**2 * spreads / noise / overlap.sum(axis=1) * voted.sum(axis=1) / max(len(stars), 1) + 1e-9
     mean, spread = np.average(means, weights=say), max(np.average(loading * spreads, weights=say), 1e-3)
     slope = loading * spreads / spread
     return Trust(slope, means - slope * mean, noise, loading, overlap, say, float(mean), float(spread**2))
