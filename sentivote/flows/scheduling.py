@@ -19,6 +19,7 @@ from prefect.client.schemas.filters import (
 )
 from prefect.client.schemas.sorting import FlowRunSort
 from prefect.schedules import Cron
+from prefect.types import DateTime
 from prefect.types.entrypoint import EntrypointType
 
 from sentivote.errors import InputError, SentivoteError
@@ -92,7 +93,7 @@ def serve_schedule(
     schedule: Schedule, times: Any, port: int, on_ready: Callable[[str, str], None]
 ) -> list[dict[str, Any]]:
     """Serve until Ctrl-C or SIGTERM; returns the latest runs. `on_ready` gets its name and the server."""
-    began = datetime.now(UTC)
+    began = DateTime.now(UTC)
     with schedule.served_once(), scheduling_api(port) as url:
         deployment: Any = scheduled_flow.to_deployment(
             schedule.name,
@@ -116,7 +117,7 @@ def _free_slot(deployment: UUID) -> None:
         client.update_global_concurrency_limit(limit.name, GlobalConcurrencyLimitUpdate(active_slots=0))
 
 
-def _runs_since(began: datetime, deployment: UUID) -> list[dict[str, Any]]:
+def _runs_since(began: DateTime, deployment: UUID) -> list[dict[str, Any]]:
     with get_client(sync_client=True) as client:
         newest_first = client.read_flow_runs(
             deployment_filter=DeploymentFilter(id=DeploymentFilterId(any_=[deployment])),
