@@ -1,6 +1,6 @@
-"""Time and memory of whole commands with the lexicons alone, from 100 reviews to 2,000,000.
+"""Time and memory of whole commands, from 100 reviews to 2,000,000.
 
-python -m benchmarks.scale DATA_FOLDER [small] [flipkart] [large]
+python -m benchmarks.scale DATA_FOLDER [small] [flipkart] [main_job] [large]
 """
 
 import argparse
@@ -42,6 +42,24 @@ def flipkart(folder, scratch):
         print(f"all of Flipkart, {run} run: {measured}, asked {measured.summary['asked']}")
 
 
+def main_job(folder, scratch):
+    """The default panel on 21,000 random reviews, a student, and its scores for all of Flipkart."""
+    load(folder, "flipkart", 21_000).to_csv(scratch / "21000.csv", index=False)
+    workspace = ("--workspace", scratch / "main", "--json")
+    for run in ("first", "second"):
+        measured = sentivote("label", scratch / "21000.csv", *workspace)
+        print(
+            f"label 21,000, {run} run: {measured}", *map(measured.summary.get, ("asked", "status", "audit"))
+        )
+    print("train gru:", sentivote("train", "--student", "gru", "--out", scratch / "model", *workspace))
+    load(folder, "flipkart", 100).to_csv(scratch / "100.csv", index=False)
+    for reviews in (folder / "flipkart_product.csv.zip", scratch / "100.csv"):
+        print(
+            f"score {reviews.name}:",
+            sentivote("score", scratch / "model", reviews, "--out", scratch / "scores.csv", *workspace),
+        )
+
+
 def large(folder, scratch):
     """Flipkart reviews drawn with replacement, each made distinct by an order number."""
     reviews = load(folder, "flipkart")
@@ -56,7 +74,7 @@ def large(folder, scratch):
 
 
 def main():
-    parts = {part.__name__: part for part in (small, flipkart, large)}
+    parts = {part.__name__: part for part in (small, flipkart, main_job, large)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))

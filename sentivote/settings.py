@@ -37,7 +37,7 @@ class Settings(Options):
     """What the verbs share. A field's name is its keyword in Python and its key in the settings file."""
 
     workspace: Annotated[Path, AfterValidator(Path.expanduser)] = Path(".sentivote")
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)
 
     text: Columns = ()
     rating: str | None = None
@@ -47,15 +47,15 @@ class Settings(Options):
     language: str | None = None
     keep: Columns = ()
 
-    labelers: Names | None = Field(None, min_length=1)
+    labelers: Names | None = Field(default=None, min_length=1)
     without: Names = ()
     consensus: str = "learned"
     gold: Path | None = None
-    max_error: float | None = Field(None, gt=0, lt=1)
+    max_error: float | None = Field(default=None, gt=0, lt=1)
     budget: Dollars | None = None
     monthly_budget: Dollars | None = None
     ask_all: bool = False
-    tolerance: float = Field(0.02, gt=0, le=0.25)
+    tolerance: float = Field(default=0.02, gt=0, le=0.25)
     full_precision: bool = False
     dask: str | None = None
 

@@ -8,7 +8,8 @@ from sentivote.settings import load_settings
 
 def test_what_is_given_outranks_the_file_which_outranks_the_defaults():
     Path("sentivote.toml").write_text(
-        'labelers = "vader, afinn"\nseed = 3\nask-all = true\n[options.vader]\npositive = 0.5\nnegative = -0.2\n'
+        'labelers = "vader, afinn"\nseed = 3\nask-all = true\n'
+        "[options.vader]\npositive = 0.5\nnegative = -0.2\n"
     )
     settings = load_settings(seed=4, budget=None, options={"vader": {"positive": 0.1}})
     assert (settings.labelers, settings.seed, settings.ask_all) == (("vader", "afinn"), 4, True)

@@ -15,6 +15,6 @@ def check_option_names(settings: Settings) -> None:
         name = owner.partition(":")[0]
         if name not in known and not any(entry_points(group=group, name=name) for group in _GROUPS):
             raise InputError(
-                f"There are settings for '{owner}', but no labeler, consensus method or student has that name. "
-                "Check --set and sentivote.toml."
+                f"There are settings for '{owner}', but no labeler, consensus method or student has "
+                "that name. Check --set and sentivote.toml."
             )

@@ -188,8 +188,9 @@ def _file_notes(texts: pd.Series, attrs: dict[Any, Any], settings: Settings) -> 
         # No language of these encodings is written mostly in accents and symbols.
         if (2 * odd.str.count(r"[^\x00-\x7f]") > odd.str.len()).sum() > _MOST_GARBLED_SHARE * len(texts):
             raise InputError(
-                f"It is not UTF-8, and as {guessed} its reviews are nonsense, such as {names.quoted(odd[:1])}. "
-                "Name its encoding with --encoding (such as gbk, cp932, cp1251 or cp1256), or save it as UTF-8."
+                f"It is not UTF-8, and as {guessed} its reviews are nonsense, such as "
+                f"{names.quoted(odd[:1])}. Name its encoding with --encoding (such as gbk, cp932, cp1251 or "
+                "cp1256), or save it as UTF-8."
             )
         notes.append(
             f"The file is not valid UTF-8 and was read as {guessed}. If text such as "

@@ -63,7 +63,7 @@ class Ledger(Database):
                 scores = np.frombuffer(b"".join(table[voted, 2]), "<f8")
                 ballots.scores[rows[voted]] = scores.reshape(voted.sum(), len(voter.score_names))
                 codes, distinct_notes = pd.factorize(table[:, 3])
-                notes[rows] = np.append(distinct_notes, None)[codes]
+                notes[rows] = np.array([*distinct_notes, None], object)[codes]
         return ballots, notes
 
     def labels_of(self, keys: Sequence[str]) -> dict[str, Codes]:
