@@ -49,7 +49,7 @@ START: Priors = {
     "polarity": {"mixed": 0.3, "blank": 0.3},
     "probability": {"mixed": 1.0, "blank": 0.5},
     "lexicon": {"gain": -0.5, "shift": 0.0, "reach": 0.0, "blank_base": 0.0},
-    **{f"labeler {kind}": dict.fromkeys(VOTER_TERMS, 0.0) for kind in (*FIVE, SMALL_ZERO_SHOT)},
+    **{f"labeler {kind}": dict.fromkeys(VOTER_TERMS, 0.0) for kind in (*FIVE, SMALL_ZERO_SHOT, "afinn")},
 }
 WITH_SST2 = ("vader", NLPTOWN, SST2)
 MOST_ROWS = 700
@@ -79,6 +79,7 @@ LESSONS = [
     Lesson("cebab", FIVE, 0.3, votes_file="none"),
     Lesson("cebab", ("vader", "textblob", NLPTOWN), 0.3),
     Lesson("cebab", ("vader", "textblob", "afinn"), 0.3),
+    Lesson("cebab", ("vader", "afinn"), 0.3),
     Lesson("cebab", ("vader",), 0.15),
     Lesson("cebab", (NLPTOWN,), 1.0),
     Lesson("cebab", (NLPTOWN,), 0.4, stars=False),

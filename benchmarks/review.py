@@ -16,7 +16,7 @@ from openpyxl import load_workbook
 
 import sentivote
 from benchmarks.datasets import load
-from benchmarks.voted_sets import _design_rows
+from benchmarks.voted_sets import design_rows
 from sentivote.reports.review.writing import DOUBTFUL_TAB, RANDOM_TAB
 
 FIGURES = {
@@ -41,7 +41,7 @@ def trial(workspace, labels, gold, tab, **sheet):
     return {
         "by_answers": mended[after["fitted"]].sum(),
         "with_refit": mended.sum(),
-        "held_out": mended[~_design_rows(after["text"])].sum(),
+        "held_out": mended[~design_rows(after["text"])].sum(),
         **(stated["all"] if stated else {}),
     }
 

@@ -58,13 +58,13 @@ class VotedSets:
         if name == "arabic":  # its gold was made from stars that it does not give, so they are dealt back
             higher = draw(text_keys(table["text"]), 0, "stars") < 0.5
             evidence = replace(evidence, stars=np.where(evidence.gold == POSITIVE, 4.0, 1.0) + higher)
-        return evidence, _design_rows(table["text"])
+        return evidence, design_rows(table["text"])
 
     def _recorded(self, name: str) -> tuple[Evidence, Mask]:
         votes, gold = datasets.recorded(self.data, name)
         ids, ballots, _ = read_votes(votes)
         codes = label_codes(gold.set_index("id")["gold"].reindex(ids))
-        return Evidence.of(ballots, gold=codes, classes=TWO_CLASSES), _design_rows(ids)
+        return Evidence.of(ballots, gold=codes, classes=TWO_CLASSES), design_rows(ids)
 
     def seconds_per_text(self, name: str, spec: str) -> float:
         """The processor time that the labeler took, once loaded."""
@@ -108,7 +108,7 @@ def _table(data: Path, name: str) -> pd.DataFrame:
     return datasets.load(data, name, SAMPLED_ROWS.get(name))
 
 
-def _design_rows(identities: Sequence[str]) -> Mask:
+def design_rows(identities: Sequence[str]) -> Mask:
     return draw(text_keys(identities), 0, "design rows") < 0.5
 
 
