@@ -48,12 +48,13 @@ def _from_snapshot(snapshot: Snapshot) -> TrainingSet:
         "simulated": [labeler["voter"]["name"] for labeler in labelers if labeler["simulated"]],
         "consensus": snapshot.manifest["consensus"]["name"],
     }
-    hints, reading = hints_of(snapshot.evidence()), {"layout": None, "notes": []}
+    hints = hints_of(snapshot.evidence())
+    reading: dict[str, Any] = {"layout": None, "notes": []}
     return _training_set(rows, hints, origin, reading, f"snapshot {snapshot.name}")
 
 
 def _from_file(source: Source, settings: Settings) -> TrainingSet:
-    # Students never see the stars, so an unclear rating column is no reason to stop.
+    # A file's ratings are not used, so an unclear rating column is no reason to stop.
     reviews, labels = read_labelled(source, settings.model_copy(update={"rating": "none", "scale": None}))
     rows = reviews.table[["text"]].assign(label=labels, status=Status.KEPT, _counted=reviews.table["counted"])
     rows["_language"] = detect_languages(rows["text"].tolist(), settings.language)

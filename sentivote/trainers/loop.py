@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from sentivote.errors import SentivoteError
 from sentivote.inference.batches import in_row_order, padded, token_batches
@@ -26,6 +27,8 @@ SECONDS_BETWEEN_CHECKPOINTS = 20.0
 _BATCHES_A_BUCKET = 32
 _TOKENS_A_BATCH = 2048
 _WARM_UP = 0.06
+# All but cuDNN's, which compiles itself anew for each length of batch.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 @dataclass(frozen=True)
@@ -176,9 +179,8 @@ def _backward(network: nn.Module, lessons: Lessons, batch: Batch, goal: Goal, sc
 
 def _forward(network: nn.Module, lessons: Lessons, batch: Batch, schedule: Schedule) -> Tensor:
     where = device()
-    with torch.autocast(
-        where.type, torch.bfloat16, enabled=schedule.mixed_precision and _has_bfloat16(where)
-    ):
+    mixed = schedule.mixed_precision and _has_bfloat16(where)
+    with sdpa_kernel(_ATTENTION_KERNELS), torch.autocast(where.type, torch.bfloat16, enabled=mixed):
         logits: Tensor = network(*(tensor.to(where) for tensor in lessons.inputs(batch)))
     return logits.float()
 
