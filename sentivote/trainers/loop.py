@@ -76,13 +76,13 @@ def fine_tuning_rate(width: int) -> float:
 
 
 def device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Seed PyTorch within the block, and leave the caller's random state as it was."""
-    with torch.random.fork_rng(devices=[] if device().type == "cpu" else [0], device_type=device().type):
+    with torch.random.fork_rng(devices=[] if device().type == "cpu" else [torch.cuda.current_device()]):
         torch.manual_seed(seed)
         yield
 
@@ -101,7 +101,9 @@ def train_network(
     is a file: training goes on from it if it is there.
     """
     network.to(device())
-    parameters = {name: value for name, value in network.named_parameters() if value.requires_grad}
+    parameters = {
+        name: each for name, each in network.named_parameters() if each.requires_grad and each.numel()
+    }
     optimizer = torch.optim.AdamW(parameters.values(), weight_decay=schedule.weight_decay, fused=True)
     progress = restore_checkpoint(checkpoint, parameters, optimizer)
     steps_an_epoch = -(-len(training.examples) // schedule.batch_size)
@@ -188,7 +190,7 @@ def _forward(network: nn.Module, lessons: Lessons, batch: Batch, schedule: Sched
 def _has_bfloat16(where: torch.device) -> bool:
     if where.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return where.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.cpu._is_avx512_bf16_supported()
 
 
 def _rate(step: int, steps: int) -> float:

@@ -1,6 +1,7 @@
 """The model's folder, and what is particular to single students."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 from sentivote.errors import InputError, SentivoteError
 from sentivote.jobs.exporting import export
 from sentivote.sentiment import label_codes
-from sentivote.trainers import Model, load_model, make_student
+from sentivote.trainers import Model, load_model, loop, make_student
 from sentivote.trainers import export as export_module
 from tests.made_up import examples, reviews
 from tests.tiny_models import tiny_classifier
@@ -73,7 +74,8 @@ def test_a_script_that_the_encoder_never_met_is_learned_and_exported(student, la
 @pytest.mark.parametrize("family", ["distilbert", "roberta"])
 def test_bert_starts_from_other_families_and_from_a_classifier_with_other_labels(family, tmp_path):
     encoder = tiny_classifier(tmp_path / "encoder", labels=tuple("abcde"), family=family)
-    folder = saved("bert", examples(30, labels=("negative", "positive")), encoder=str(encoder), epochs=1)
+    taught = replace(examples(30, labels=("negative", "positive")), hints=np.empty((30, 0)))
+    folder = saved("bert", taught, encoder=str(encoder), epochs=1)
     assert export(folder, Path("exported"))["largest_difference"] < 1e-4
 
 
@@ -83,3 +85,13 @@ def test_an_export_that_disagrees_with_its_model_is_not_kept(monkeypatch):
     with pytest.raises(SentivoteError, match="differ"):
         export(folder, Path("exported"))
     assert list(Path().iterdir()) == [folder]
+
+
+@pytest.mark.parametrize("name", ["gru", "bert"])
+def test_a_neural_student_goes_on_from_its_checkpoint(name, tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    taught, options = examples(30), {name: tiny[name] | {"epochs": 1}}
+    first, _, _ = Model.fit(make_student(name, options), taught, tmp_path)
+    monkeypatch.setattr(loop, "_backward", None)
+    again, _, _ = Model.fit(make_student(name, options), taught, tmp_path)
+    np.testing.assert_array_equal(again.predict_proba(taught.texts), first.predict_proba(taught.texts))
