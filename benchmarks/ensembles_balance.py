@@ -1,6 +1,6 @@
 """What each kind of balancing does for the rare neutral class on Flipkart, on texts unseen in training.
 
-python -m benchmarks.ensembles_balance flipkart.parquet
+python -m benchmarks.ensembles_balance SNAPSHOT_FOLDER ENCODER
 """
 
 import sys
@@ -25,13 +25,15 @@ class EmbedsOnce(SbertWgan):
         return np.stack([VECTORS[text] for text in texts])
 
 
-def main(labels_file):
-    training, test, _ = split(labels_file, 21_000)
+def main(snapshot_folder, encoder):
+    training, test, _ = split(snapshot_folder, 21_000)
     test = test[(test["status"] == Status.KEPT) & unseen(test, training)]
     examples, texts, gold = examples_of(training), test["text"].tolist(), label_codes(test["label"])
     print(f"training texts by class: {np.bincount(examples.labels)}; test rows by class: {np.bincount(gold)}")
     for balance in get_args(Balance):
-        student = EmbedsOnce("sbert-wgan", SbertWgan.Settings(balance=balance), examples.classes, seed=0)
+        student = EmbedsOnce(
+            "sbert-wgan", SbertWgan.Settings(encoder=encoder, balance=balance), examples.classes, seed=0
+        )
         model, _, _ = Model.fit(student, examples)
         for stage, scores in (("vote", student.logits(texts)), ("calibrated", model.predict_proba(texts))):
             metrics = classification_metrics(gold, scores.argmax(axis=1))
@@ -41,4 +43,4 @@ def main(labels_file):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

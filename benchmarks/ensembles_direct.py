@@ -140,7 +140,7 @@ def direct(student, training):
 
 def compare(student, training, test):
     print(f"{len(training):,} training texts, {len(test):,} test texts")
-    few = training.take(np.arange(0, len(training), len(training) // 30))
+    few = training.take(np.arange(0, len(training), 10))
     for train in (ours, direct):
         train(student, few)  # imports, and the conversion of an encoder, happen once
         started = time.perf_counter()

@@ -31,6 +31,7 @@ from sentivote.trainers.loop import (
     Lessons,
     Schedule,
     device,
+    fine_tuning_rate,
     network_outputs,
     seeded,
     token_outputs,
@@ -105,7 +106,7 @@ class MultiView(Student):
     def schedule(self, view: View) -> Schedule:
         if not isinstance(view, EncoderView):
             return _LOCAL_SCHEDULE
-        rate = self.options.learning_rate or 0.04 / view.encoder.config.hidden_size
+        rate = self.options.learning_rate or fine_tuning_rate(view.encoder.config.hidden_size)
         return Schedule(self.options.epochs, rate, self.options.batch_size, mixed_precision=True)
 
     def _features(self, texts: Sequence[str]) -> list[Features]:

@@ -4,10 +4,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
-# All but cuDNN's, which compiles itself anew for each length of batch.
-_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _GRU_UNITS = 256
 _EMBEDDING_WIDTH, _CHANNELS, _KERNEL_SIZES = 256, 128, (3, 4, 5)
 
@@ -40,8 +37,7 @@ class EncoderView(View):
         encoder.get_input_embeddings().requires_grad_(False)
 
     def layers(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
-        with sdpa_kernel(_ATTENTION_KERNELS):
-            return self.encoder(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        return self.encoder(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
 
 
 class GlobalView(EncoderView):
