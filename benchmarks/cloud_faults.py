@@ -16,7 +16,7 @@ import pandas as pd
 from benchmarks import cloud_rig as rig
 from sentivote.keys import text_keys
 from sentivote.labelers import make_labeler
-from sentivote.labelers.cloud.masking import mask_contacts
+from sentivote.masking import mask_contacts
 from sentivote.store.workspace import Workspace
 from sentivote.votes import FAILED
 

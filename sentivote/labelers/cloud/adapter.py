@@ -16,9 +16,9 @@ from sentivote.errors import InputError, import_extra
 from sentivote.labelers.base import Service, Till
 from sentivote.labelers.cloud.delivery import Delivery, Document, Reply
 from sentivote.labelers.cloud.line import Line
-from sentivote.labelers.cloud.masking import mask_contacts
 from sentivote.labelers.cloud.pace import SECONDS_IN
 from sentivote.labelers.cloud.trouble import Trouble
+from sentivote.masking import mask_contacts
 from sentivote.sentiment import LABELS, NEUTRAL, UNKNOWN_LANGUAGE
 from sentivote.settings import Dollars, Options
 from sentivote.votes import Answer, Failure, Vote, Voter

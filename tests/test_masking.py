@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentivote.labelers.cloud.masking import mask_contacts
+from sentivote.masking import mask_contacts
 
 
 @pytest.mark.parametrize(
