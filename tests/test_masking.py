@@ -11,7 +11,7 @@ from sentivote.masking import mask_contacts
         "9876543210", "+91 98765 43210", "+1 (555) 010-0123", "(555) 010-0123", "555-0123", "555.010.0123",
         "020 7946 0958", "01.23.45.67.89", "06 12 34 56 78", "030/1234567", "612 345 678", "+49(0)30 123456",
         "138-1234-5678", "１３８１２３４５６７８", "٠٥٠١٢٣٤٥٦٧", "6123 4567", "1-800-555-0199",
-        "555–010–0123",
+        "555–010–0123", "555/123/4567", "98765&nbsp;43210",
     ],
 )  # fmt: skip
 def test_phone_numbers_are_masked(number):
@@ -27,6 +27,7 @@ def test_phone_numbers_are_masked(number):
         ("很差请联系li@example.cn谢谢", "很差请联系[email]谢谢"),
         ("电话13812345678很差", "电话[phone]很差"),
         ("call9876543210 (or 9876543211)", "call[phone] (or [phone])"),
+        ("jo&#64;example.com or jo.doe @ example.com", "[email] or [email]"),
         ("(9876543210)", "([phone])"),
         ("On 12/03/2021 9876543210 rang", "On 12/03/2021 [phone] rang"),
     ],
@@ -40,6 +41,7 @@ def test_the_words_around_a_contact_stay(text, masked):
     [
         "10/10, 4.5/5, 100/100", "Rs 12,999 or 12999.00 or 1.299.000 or 1,299,000", "good@499.00 @shop",
         "2021-03-04 10:30", "12.03.2021 - 15.03.2021", "500-1000 rupees", "2019-2020", "1920x1080, 20000 mAh",
+        "30.00 - 45.00 dollars",
     ],
 )  # fmt: skip
 def test_scores_prices_and_dates_stay(text):

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from sentivote.api.frames import indexed_like
 from sentivote.jobs import fusing
 from sentivote.reviews import Source
 from sentivote.settings import load_settings
@@ -26,4 +27,5 @@ def fuse(
     gold: people's labels to learn from, as a file or DataFrame of `id` and `gold`.
     settings: `consensus`, `max_error`, `options`, `seed`, and those that say how to read the reviews.
     """
-    return fusing.fuse(votes, reviews, gold, load_settings(**settings), Path(out) if out else None)
+    labels = fusing.fuse(votes, reviews, gold, load_settings(**settings), Path(out) if out else None)
+    return indexed_like(reviews, labels)

@@ -11,6 +11,7 @@ from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
 from sentivote.flows import cluster
+from sentivote.flows.privacy import errors_without_texts
 from sentivote.flows.server import prefect_api
 from sentivote.jobs import labeling
 from sentivote.jobs.batches import Batch, Dispatch
@@ -103,7 +104,8 @@ def _carry_out_checked_run() -> Snapshot:
 @flow(name=FLOW_NAME, persist_result=False)
 def label_flow(paths: list[str], settings: dict[str, Any], out: str | None = None) -> dict[str, Any]:
     """Label files or folders; the flow to deploy. Returns the summary."""
-    labels = labeling.label(
-        paths, checked(Settings, settings, "the flow"), _carry_out, Path(out) if out else None
-    )
+    with errors_without_texts():
+        labels = labeling.label(
+            paths, checked(Settings, settings, "the flow"), _carry_out, Path(out) if out else None
+        )
     return dict(labels.attrs["summary"])

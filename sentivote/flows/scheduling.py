@@ -24,6 +24,7 @@ from prefect.types.entrypoint import EntrypointType
 
 from sentivote.errors import InputError, SentivoteError
 from sentivote.flows.labeling import label_flow
+from sentivote.flows.privacy import errors_without_texts
 from sentivote.flows.server import scheduling_api
 from sentivote.flows.students import train_flow
 from sentivote.jobs.scheduling import Schedule, check_layout, files_at, new_model_folder
@@ -40,7 +41,8 @@ def scheduled_flow(
 ) -> dict[str, Any] | None:
     """Label what is new at `path`, then train a student into `retrain`. Fails if rows are left pending."""
     try:
-        return _label_and_retrain(Path(path), settings, out, Path(retrain) if retrain else None)
+        with errors_without_texts():
+            return _label_and_retrain(Path(path), settings, out, Path(retrain) if retrain else None)
     except Exception as error:
         _report(f"failed: {error}")
         raise

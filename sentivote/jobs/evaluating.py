@@ -8,6 +8,7 @@ import pandas as pd
 from sentivote.errors import InputError
 from sentivote.reports.evaluation import evaluation_table
 from sentivote.reviews import Source, parse_labels, read_gold, read_reviews, read_table
+from sentivote.reviews.cells import decimals
 from sentivote.reviews.layout import NONE
 from sentivote.reviews.names import quoted
 from sentivote.reviews.tables import naming
@@ -66,7 +67,7 @@ def _file_rows(source: Source, settings: Settings) -> tuple[pd.DataFrame, list[s
 
 
 def _probabilities(cells: pd.Series) -> pd.Series:
-    numbers = pd.to_numeric(cells, errors="coerce")
+    numbers = decimals(cells)
     _check(cells, numbers.between(0, 1 + 1e-6) | (cells == ""), "a number from 0 to 1")
     return numbers
 

@@ -49,6 +49,8 @@ def write_report(
     # A snapshot named by its folder may belong to another workspace than the current one.
     workspace = Workspace(snapshot.path.resolve().parent.parent)
     table = snapshot.table
+    if by in ("id", "text"):
+        raise InputError(f"--by {by} would list the reviews one by one. Name a column stored with --keep.")
     grouping = None if by is None else group_by(table, by)
     students = [_student(folder) for folder in models]
     evaluation = None

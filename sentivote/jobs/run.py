@@ -18,6 +18,7 @@ from sentivote.jobs.quoting import price_run
 from sentivote.jobs.seat import OTHER_LANGUAGE
 from sentivote.jobs.settling import new_consensus, settle, with_corrections
 from sentivote.labelers.base import Service
+from sentivote.labelers.student import StudentVoter
 from sentivote.planning.problem import Outcome
 from sentivote.sentiment import Status
 from sentivote.settings import Settings
@@ -100,6 +101,9 @@ class LabelingRun:
         sampled[corpus.row_of_case[outcome.sampled]] = True
         forecast = dict(zip(FORECAST_COLUMNS, corpus.by_row(outcome.forecast, np.nan).T, strict=True))
         rows = corpus.table.assign(_sampled=sampled & corpus.table["_counted"], **forecast)
+        students = [labeler for labeler in self._panel.values() if isinstance(labeler, StudentVoter)]
+        if students:
+            rows["fitted"] = np.any([student.saw(rows["_key"].tolist()) for student in students], axis=0)
         manifest = {
             "inputs": self.description["inputs"],
             "layout": self.description["layout"],

@@ -77,8 +77,8 @@ def settle(
     verdict = with_gold(_verdict(consensus, evidence, forecast), evidence.gold)
     labels = label_columns(evidence, verdict)
     by_person = evidence.gold >= 0
-    if by_person.any():
-        labels["fitted"] = by_person
+    if by_person.any() or "fitted" in rows:
+        labels["fitted"] = by_person | rows.get("fitted", False)
     decided_by = pd.Categorical.from_codes(
         np.select([by_person, ~np.isnan(forecast[:, 0])], [2, 1], 0), ["panel", "forecast", "person"]
     )

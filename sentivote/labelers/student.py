@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sentivote.labelers.base import Labeler
-from sentivote.sentiment import ALL_CLASSES, LABELS
+from sentivote.sentiment import ALL_CLASSES, LABELS, Mask
 from sentivote.settings import Options
 from sentivote.votes import Answer, Vote, Voter
 
@@ -18,6 +18,7 @@ class StudentVoter(Labeler):
         self._path, self._load = Path(folder).resolve(), load
         model = load(self._path)
         self._digest = model.digest
+        self.simulated = bool(model.manifest.get("simulated"))
         self.voter = Voter(
             f"student:{folder}", "student", "probability", LABELS, ALL_CLASSES, tuple(model.classes)
         )
@@ -25,6 +26,11 @@ class StudentVoter(Labeler):
     @property
     def fingerprint(self) -> str:
         return f"student:{self._digest}"
+
+    def saw(self, keys: Sequence[str]) -> Mask:
+        """Which of these texts it was trained on."""
+        seen: Mask = self._load(self._path).saw(keys)
+        return seen
 
     def ask(self, texts: Sequence[str], languages: Sequence[str]) -> list[Answer]:
         probabilities = self._load(self._path).predict_proba(texts)

@@ -65,3 +65,8 @@ def guard_formulas(column: pd.Series) -> pd.Series:
 
 def unguard_formulas(column: pd.Series) -> pd.Series:
     return column.str.replace(f"^'({_FORMULA})", r"\1", regex=True)
+
+
+def decimals(cells: pd.Series) -> pd.Series:
+    """Numbers from text cells, with a decimal comma or point; NaN for anything else."""
+    return pd.to_numeric(cells.str.replace(",", ".").str.replace("−", "-"), errors="coerce")

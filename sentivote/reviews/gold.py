@@ -66,13 +66,18 @@ class Gold:
             # Ids that point at other texts, while the file's own texts are here, are another numbering.
             ids_agree = (found["key"] == row_keys).sum() > found["code"].count() / 2
             texts_are_here = self.table["key"].isin(row_keys).mean() > 0.5
-            if found["code"].isna().all() or (texts_are_here and not ids_agree):
+            # Row numbers fit any file, so they count only where the texts bear them out.
+            only_numbered = (self.table["key"] != "").any() and (
+                row_ids == (row_ids.index + 1).astype(str)
+            ).all()
+            if found["code"].isna().all() or ((texts_are_here or only_numbered) and not ids_agree):
                 undisputed = self.table.drop_duplicates(["key", "code"]).drop_duplicates("key", keep=False)
                 found = _looked_up(undisputed, undisputed["key"], row_keys)
         if found["code"].isna().all():
             raise InputError(
                 f"{self.name} labels none of these reviews. Its ids look like "
                 f"{names.quoted(self.table['id'][:3])}, and theirs like {names.quoted(row_ids[:3])}. "
+                "Where ids are row numbers, its texts must match too. "
                 "Check the file, or name the reviews' id column with --id."
             )
         return found["code"].fillna(NO_LABEL).to_numpy(np.int8)
@@ -98,6 +103,9 @@ def read_gold(source: Source, encoding: str | None = None) -> Gold:
     """Read a file with `gold` (or `label`) and `id` or the text. Rows without a label are skipped."""
     with naming(source):
         cells = text_table(source, encoding, names.LABEL)
+        if names.is_our_output(cells):
+            # Our own label is no gold; the user's may stand beside it.
+            cells = cells.drop(columns="label").rename(columns={names.original("label"): "label"})
         column = required_column(cells, names.GOLD_TIERS, "gold")
         table = pd.DataFrame(
             {"code": parse_labels(cells[column], f"The column '{column}'"), "id": "", "key": ""}

@@ -5,7 +5,7 @@ import pandas as pd
 
 from sentivote.errors import InputError
 from sentivote.reviews import names
-from sentivote.reviews.cells import keywords
+from sentivote.reviews.cells import decimals, keywords
 from sentivote.reviews.gold import parse_labels, required_column
 from sentivote.reviews.tables import Source, naming, text_table
 from sentivote.sentiment import ALL_CLASSES, NEUTRAL, NO_LABEL, TWO_CLASSES, Codes, Floats
@@ -78,9 +78,7 @@ def _one_spelling(labelers: pd.Series) -> pd.Categorical:
 def _confidences(column: pd.Series) -> Floats:
     codes, cells = pd.factorize(column)
     cells = cells.str.strip()
-    numbers = pd.to_numeric(
-        cells.str.rstrip("% ").str.replace(",", ".").str.replace("−", "-"), errors="coerce"
-    )
+    numbers = decimals(cells.str.rstrip("% "))
     unread = ~np.isfinite(numbers) & ~cells.str.lower().isin(names.MISSING)
     if unread.any():
         raise InputError(

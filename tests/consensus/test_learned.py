@@ -13,7 +13,7 @@ from sentivote.consensus.majority import majority_labels
 from sentivote.errors import InputError
 from sentivote.labelers import DEFAULT_PANEL
 from sentivote.sentiment import NEGATIVE, NEUTRAL, NO_LABEL, POSITIVE, Status, star_labels
-from sentivote.votes import ABSTAINED
+from sentivote.votes import ABSTAINED, Ballots, Evidence, Voter
 from tests.consensus.planted import World, plain, written
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -273,3 +273,13 @@ def test_any_votes_give_sound_probabilities(rows, stars, max_error):
     known = (evidence.labels >= 0).any(axis=1) | ~np.isnan(evidence.stars)
     assert_allclose(verdict.probabilities[known].sum(axis=1), 1)
     assert_array_equal(verdict.labels != NO_LABEL, known)
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+@pytest.mark.parametrize("counts", [(30, 0, 70), (180, 60, 360), (10, 10, 80)])
+def test_votes_that_nothing_contradicts_stand_and_are_kept(copies, counts):
+    votes = np.repeat([NEGATIVE, NEUTRAL, POSITIVE], counts).astype(np.int8)
+    panel = [Ballots(Voter(str(copy), "unknown"), votes, np.empty((len(votes), 0))) for copy in range(copies)]
+    verdict = decide(Evidence.of(panel))
+    assert_array_equal(verdict.labels, votes)
+    assert set(verdict.status) == {Status.KEPT}

@@ -3,6 +3,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import sentivote
 from sentivote import InputError
 from sentivote.jobs.settling import resettle, restored_consensus
 from sentivote.keys import text_keys
@@ -158,3 +159,11 @@ def test_a_second_run_on_the_workspace_is_turned_away():
 def test_any_column_can_be_kept(name):
     labels = label(planted(5).assign(value="mine").rename(columns={"value": name}), keep=[name, name])
     assert (labels == "mine").all().sum() == (WORKSPACE.snapshot().table == "mine").all().sum() == 1
+
+
+def test_a_student_on_the_panel_votes_and_its_training_rows_are_marked():
+    taught, new = planted(120), planted(30, seed=1)
+    sentivote.train(taught.rename(columns={"truth": "gold"}), student="tfidf", out="model")
+    labels = label(pd.concat([taught, new]), "free:a,student:model")
+    assert labels["fitted"].tolist() == [True] * 120 + [False] * 30
+    assert (labels["vote_student:model"] == labels["truth"]).all()

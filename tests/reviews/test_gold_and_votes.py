@@ -96,3 +96,16 @@ def test_votes_with_a_column_for_each_labeler():
 def test_bad_votes(lines, cause):
     with pytest.raises(InputError, match=cause):
         read_votes(saved("id,labeler,label,confidence\n" + lines))
+
+
+def test_another_months_gold_is_not_matched_by_row_number():
+    gold = read_gold(pd.DataFrame({"id": [1, 2], "text": ["Fine", "Poor"], "gold": ["positive", "negative"]}))
+    with pytest.raises(InputError, match="texts must match"):
+        gold.match(["1", "2"], text_keys(["Broken", "Lovely"]))
+
+
+def test_our_own_label_is_never_taken_for_gold():
+    ours = pd.DataFrame({"id": ["a"], "label": "positive", "p_negative": 0, "p_neutral": 0, "p_positive": 1})
+    assert read_gold(ours.assign(sentiment="negative")).match(["a"]).tolist() == [0]
+    with pytest.raises(InputError, match="'gold'"):
+        read_gold(ours)

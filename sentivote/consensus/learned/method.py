@@ -9,6 +9,7 @@ from sentivote.consensus.base import Consensus, Verdict
 from sentivote.consensus.learned.keeping import Guesses, default_thresholds, thresholds_for
 from sentivote.consensus.learned.model import Model
 from sentivote.consensus.learned.priors import Priors, shipped_priors
+from sentivote.consensus.learned.unanimity import upheld
 from sentivote.consensus.statuses import all_abstained, contradicts_stars, statuses
 from sentivote.errors import InputError
 from sentivote.sentiment import LABELS, NO_LABEL, Floats, Mask, Status, star_labels
@@ -58,7 +59,11 @@ class Learned(Consensus):
         probabilities = np.empty((len(evidence), len(LABELS)))
         for start in range(0, len(evidence), _CHUNK_ROWS):
             rows = slice(start, start + _CHUNK_ROWS)
-            probabilities[rows] = self.model.probabilities(evidence.take(rows))
+            chunk = evidence.take(rows)
+            probabilities[rows] = self.model.probabilities(chunk)
+            # Gold can show that a whole panel is wrong about some reviews; agreement alone cannot.
+            if self.model.correction is None and len(chunk.ballots) == len(self.model.voters):
+                probabilities[rows] = upheld(probabilities[rows], chunk)
         return probabilities
 
     def judge(self, evidence: Evidence, probabilities: Floats) -> Verdict:

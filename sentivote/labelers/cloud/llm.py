@@ -102,9 +102,12 @@ class Llm(Adapter):
         if not key and str(self.endpoint).startswith("https:"):
             where = variable or "the variable that llm.key_variable names"
             raise self.missing(f"a key in {where} (any value, if its server takes none)")
-        return sdk.OpenAI(
+        client = sdk.OpenAI(
             api_key=key or "none", base_url=self.endpoint, max_retries=0, timeout=self.options.timeout
         )
+        if not self.is_vendors(str(self.endpoint)):
+            client.organization = client.project = None  # the SDK took these from OpenAI's variables
+        return client
 
     def send(self, client: Any, documents: Sequence[Document]) -> Reply:
         import openai

@@ -20,7 +20,11 @@ def gold_section(table: pd.DataFrame, gold: Codes, seed: int) -> Section:
     blocks: list[Block] = [
         *_tables(table, gold, scored, evaluation, seed),
         *_curves(gold[scored], table.loc[scored, PROBABILITY_COLUMNS].to_numpy(np.float64)),
-        confusion_chart(summary["confusion"], "gold", "consensus"),
+        *(
+            [confusion_chart(summary["confusion"], "gold", "consensus")]
+            if np.any(summary["confusion"])
+            else []
+        ),
         *_error_by_share_kept(summary["curve"]),
     ]
     paragraph = f"On {counted(summary['rows'], 'row')} of the gold file."
