@@ -70,7 +70,9 @@ def trained(student, training, options, seed, folder):
         return model, model.seconds
     started = time.perf_counter()
     examples = examples_of(training)
-    Model.fit(make_student(student, options, examples.classes, seed), examples)[0].save(folder)
+    checkpoints = folder.with_suffix(".checkpoints")
+    checkpoints.mkdir(parents=True, exist_ok=True)
+    Model.fit(make_student(student, options, examples.classes, seed), examples, checkpoints)[0].save(folder)
     seconds = time.perf_counter() - started
     return load_model(folder), seconds
 

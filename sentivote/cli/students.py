@@ -97,8 +97,7 @@ def _train_lines(summary: dict[str, Any]) -> Iterator[str]:
             )
     else:
         yield line("Note", "Too few reviews to hold any out: the model is neither measured nor calibrated.")
-    yield from _simulated(summary)
-    yield from (line("Note", note) for note in summary["notes"])
+    yield from _notes(summary)
     yield line("Wrote", summary["out"])
 
 
@@ -115,7 +114,7 @@ def _score_lines(summary: dict[str, Any]) -> Iterator[str]:
             "" if number else "Agreement",
             f"{short_name(each['with'])}: {same}, correlation {correlation}, on {each['rows']:,} new rows",
         )
-    yield from _simulated(summary)
+    yield from _notes(summary)
     yield line("Wrote", summary["out"])
 
 
@@ -128,6 +127,7 @@ def _export_lines(summary: dict[str, Any]) -> Iterator[str]:
     yield line("Wrote", f"{summary['out']}: {', '.join(each['file'] for each in summary['files'])}")
 
 
-def _simulated(summary: dict[str, Any]) -> Iterator[str]:
+def _notes(summary: dict[str, Any]) -> Iterator[str]:
+    yield from (line("Note", note) for note in summary["notes"])
     if summary["simulated"]:
         yield line("Note", f"The model was taught by mocks or emulators: {', '.join(summary['simulated'])}.")

@@ -13,6 +13,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.utilities.annotations import quote
 
 from sentivote.flows import cluster
+from sentivote.flows.privacy import errors_without_texts
 from sentivote.flows.server import prefect_api
 from sentivote.jobs.scoring import Scoring
 from sentivote.jobs.training import Metrics, Training
@@ -41,7 +42,8 @@ def _checked_work_flow(request: dict[str, Any]) -> Summary:
 
 
 def _do_checked_work() -> Summary:
-    return _checked_work.get()()
+    with errors_without_texts():
+        return _checked_work.get()()
 
 
 @task(name="fold", cache_policy=NO_CACHE, persist_result=False)
@@ -68,7 +70,8 @@ def train_as_flow(training: Training) -> Summary:
 @flow(name=TRAIN_FLOW, persist_result=False)
 def train_flow(source: str | None, out: str, settings: dict[str, Any], folds: int | None = None) -> Summary:
     """Train on a snapshot or a labelled file; the flow to deploy. Returns the summary."""
-    return _train(Training.checked(source, Path(out), folds, checked(Settings, settings, "the flow")))
+    with errors_without_texts():
+        return _train(Training.checked(source, Path(out), folds, checked(Settings, settings, "the flow")))
 
 
 class _Batch:
@@ -118,4 +121,5 @@ def score_as_flow(scoring: Scoring) -> Summary:
 @flow(name=SCORE_FLOW, persist_result=False)
 def score_flow(model: str, path: str, out: str, settings: dict[str, Any]) -> Summary:
     """Score a file or folder; the flow to deploy. Returns the summary."""
-    return _score(Scoring.checked(Path(model), path, Path(out), checked(Settings, settings, "the flow")))
+    with errors_without_texts():
+        return _score(Scoring.checked(Path(model), path, Path(out), checked(Settings, settings, "the flow")))

@@ -12,9 +12,10 @@ import pandas as pd
 
 from sentivote.errors import InputError
 from sentivote.jobs.scoring_agreement import Comparisons
+from sentivote.jobs.scoring_input import CHUNK_ROWS, files_of, review_chunks
 from sentivote.jobs.training_set import vote_columns
 from sentivote.progress import progress_bar
-from sentivote.reviews import Reviews, Source, check_output, detect_languages, iter_reviews, table_writer
+from sentivote.reviews import Reviews, Source, check_output, detect_languages, table_writer
 from sentivote.sentiment import (
     LABELS,
     NO_LABEL,
@@ -34,8 +35,8 @@ from sentivote.trainers.card import taught_languages
 
 Predict = Callable[[Sequence[str]], Floats]
 
-CHUNK_ROWS = 20_000
 UNSURE_BELOW = 0.5
+_MOST_NOTES = 10
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Scoring:
 
     folder: Path
     model: Model
-    source: Source
+    files: list[Source]
     out: Path | None
     settings: Settings
     collect: Callable[[pd.DataFrame], None] | None
@@ -58,11 +59,12 @@ class Scoring:
         settings: Settings,
         collect: Callable[[pd.DataFrame], None] | None = None,
     ) -> Self:
+        files = files_of(source, settings)
         if out:
-            check_output(out, [source])
+            check_output(out, files)
             if (folder / out.name).exists() and out.resolve().parent == folder.resolve():
                 raise InputError(f"{out} is a part of the model. Choose another --out.")
-        return cls(folder, load_model(folder, settings.full_precision), source, out, settings, collect)
+        return cls(folder, load_model(folder, settings.full_precision), files, out, settings, collect)
 
     def carry_out(self, predict: Predict | None = None) -> dict[str, Any]:
         """Returns the summary. `predict` stands in for the model's own `predict_proba`."""
@@ -80,11 +82,11 @@ class Scoring:
 
     def _chunks(self, predict: Predict) -> Iterator[tuple[Reviews, pd.DataFrame, Mask]]:
         mark_fitted = None
-        for reviews in iter_reviews(self.source, self.settings, CHUNK_ROWS):
+        for reviews in review_chunks(self.files, self.settings):
             seen = self.model.saw(reviews.table["key"].tolist())
             if mark_fitted is None:
                 # The columns are fixed by the first chunk, and a later one may hold a training text.
-                mark_fitted = seen.any() or len(seen) >= CHUNK_ROWS // 2
+                mark_fitted = seen.any() or len(self.files) > 1 or len(seen) >= CHUNK_ROWS // 2
             scores = _scores(reviews.table, predict)
             if mark_fitted:
                 scores["fitted"] = seen
@@ -113,10 +115,14 @@ class _Tally:
         self.counts: dict[str, Counter[str]] = {name: Counter() for name in ("status", "labels", "languages")}
         self.comparisons = Comparisons()
         self.fitted = 0
-        self.reading: dict[str, Any] = {}
+        self.layout: dict[str, Any] = {}
+        self.notes: list[str] = []
 
     def add(self, reviews: Reviews, scores: pd.DataFrame, seen: Mask, ledger: Ledger) -> None:
-        self.reading = self.reading or {"layout": asdict(reviews.layout)}
+        self.layout = self.layout or asdict(reviews.layout)
+        rows = self.counts["status"].total()
+        where = f"Rows {rows + 1:,} to {rows + len(scores):,}: " if rows or len(scores) >= CHUNK_ROWS else ""
+        self.notes = [*self.notes, *(where + note for note in reviews.notes)][:_MOST_NOTES]
         self.fitted += int(seen.sum())
         self.counts["status"].update(scores["status"].value_counts().to_dict())
         self.counts["labels"].update(scores["label"].value_counts().to_dict())
@@ -147,5 +153,6 @@ class _Tally:
             "languages": taught,
             "other_languages": others,
             "simulated": self.model.manifest.get("simulated", []),
-            **self.reading,
+            "layout": self.layout,
+            "notes": self.notes,
         }

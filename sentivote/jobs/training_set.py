@@ -10,7 +10,9 @@ import pandas as pd
 
 from sentivote.errors import InputError
 from sentivote.files import MANIFEST
+from sentivote.jobs.scoring_input import is_labels_file, with_our_columns
 from sentivote.reviews import Source, detect_languages, read_labelled
+from sentivote.reviews.cells import as_text, decimals
 from sentivote.sentiment import LABELS, NO_LABEL, PROBABILITY_COLUMNS, Floats, Status, label_codes
 from sentivote.settings import Settings
 from sentivote.store.snapshot import Snapshot
@@ -54,17 +56,17 @@ def _from_snapshot(snapshot: Snapshot) -> TrainingSet:
 
 
 def _from_file(source: Source, settings: Settings) -> TrainingSet:
+    ours = is_labels_file(source, settings)
+    settings = with_our_columns(settings) if ours else settings
     # A file's ratings are not used, so an unclear rating column is no reason to stop.
     reviews, labels = read_labelled(source, settings.model_copy(update={"rating": "none", "scale": None}))
     rows = reviews.table[["text"]].assign(label=labels, status=Status.KEPT, _counted=reviews.table["counted"])
     rows["_language"] = detect_languages(rows["text"].tolist(), settings.language)
     others = reviews.others
     for name in PROBABILITY_COLUMNS:
-        rows[name] = pd.to_numeric(others.get(reviews.original(name), np.nan), errors="coerce")
-    # A user's own "status" column means something else.
-    status = others.get(reviews.original("status"))
-    if status is not None and status.isin(list(Status)).any():
-        rows["status"] = status
+        rows[name] = decimals(as_text(others[reviews.original(name)])) if ours else np.nan
+    if ours:  # in any other file, "status" means something else
+        rows["status"] = others.get(reviews.original("status"), Status.KEPT)
     teachers = list(vote_columns(others))
     with Workspace(settings.workspace).ledger() as ledger:
         simulated = ledger.simulated_labelers()
@@ -72,7 +74,9 @@ def _from_file(source: Source, settings: Settings) -> TrainingSet:
     origin = {
         "source": {"file": Path(file["path"]).name, "sha256": file["sha256"]},
         "teachers": teachers,
-        "simulated": [name for name in teachers if name.startswith("mock-") or name in simulated],
+        "simulated": [
+            name for name in teachers if name.startswith(("mock-", "emulated-")) or name in simulated
+        ],
         "consensus": None,
     }
     reading = {"layout": asdict(reviews.layout), "notes": reviews.notes}
@@ -110,4 +114,9 @@ def _training_set(
         "labels": counts,
         "languages": dict(Counter(kept.drop_duplicates("text")["_language"]).most_common()),
     }
-    return TrainingSet(examples, origin | described, reading)
+    lacking = [
+        f"No kept review is {label}, so the model never gives that label."
+        for label in LABELS
+        if label not in counts
+    ]
+    return TrainingSet(examples, origin | described, reading | {"notes": [*reading["notes"], *lacking]})

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
 from sentivote import inference
+from sentivote.masking import mask_contacts
 from sentivote.text import clean
 
 TOKENIZER_FILE = "tokenizer.json"
@@ -15,12 +16,15 @@ _TEXTS_AT_ONCE = 4096
 
 
 def learn_tokenizer(texts: Sequence[str]) -> Tokenizer:
-    """Word pieces of these texts, in any script: a word that recurs is one piece, a rare one several."""
+    """Word pieces of these texts, in any script: a word that recurs is one piece, a rare one several.
+
+    Digits and Chinese characters stand alone. No piece comes from a number or an e-mail address.
+    """
     tokenizer = Tokenizer(models.BPE(unk_token=_UNKNOWN, fuse_unk=True))
     tokenizer.normalizer = normalizers.Sequence([normalizers.NFKC(), normalizers.Lowercase()])
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
         [
-            pre_tokenizers.Split(Regex(r"\p{Han}|[\w&&\P{Han}]{1,40}|\S"), "removed", invert=True),
+            pre_tokenizers.Split(Regex(r"[\w&&\P{Han}&&\D]{1,40}|\S"), "removed", invert=True),
             pre_tokenizers.Metaspace(),
         ]
     )
@@ -31,7 +35,7 @@ def learn_tokenizer(texts: Sequence[str]) -> Tokenizer:
         special_tokens=[_UNKNOWN],
         show_progress=False,
     )
-    tokenizer.train_from_iterator(map(clean, texts), trainer)
+    tokenizer.train_from_iterator((mask_contacts(clean(text)) for text in texts), trainer)
     return with_start_token(tokenizer)
 
 

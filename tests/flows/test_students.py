@@ -1,6 +1,7 @@
 """`train`, `score` and `export` as users meet them."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,8 +13,10 @@ import pytest
 import sentivote
 from sentivote.flows.server import prefect_api
 from sentivote.flows.students import score_flow, train_flow
-from sentivote.jobs import scoring, training
+from sentivote.jobs import scoring, scoring_input, training
+from sentivote.jobs.training_set import read_training_set
 from sentivote.keys import text_keys
+from sentivote.settings import load_settings
 from sentivote.store.workspace import Workspace
 from sentivote.trainers import load_model
 from tests.made_up import reviews, tiny_options
@@ -67,12 +70,38 @@ def test_from_the_latest_snapshot_to_scores_that_are_compared_with_stars_and_lab
     assert sentivote_cli("export", "model", "--out", "exported")[0] == 0
 
 
-def test_a_labels_file_teaches_its_kept_rows_and_the_card_names_mocks():
-    table = reviews(60).rename(columns={"gold": "label"})
-    table["vote_mock-google"], table["status"] = table["label"], ["kept"] * 45 + ["unsure"] * 15
-    summary = sentivote.train(table, out="model", student="tfidf").attrs["summary"]
-    assert (summary["rows"], summary["simulated"]) == (45, ["mock-google"])
+def test_a_labels_file_teaches_its_kept_rows_and_probabilities_whatever_the_settings_call_the_text(model):
+    table = sentivote.score(model, reviews(60, seed=1)).drop(columns="gold")
+    table["vote_emulated-google"], table["status"] = table["label"], ["kept"] * 45 + ["unsure"] * 15
+    table.to_csv("labels.csv", index=False, sep=";", decimal=",")
+    Path("sentivote.toml").write_text('text = ["body"]\nrating = "stars"')
+    summary = sentivote.train("labels.csv", out="model", student="tfidf").attrs["summary"]
+    assert (summary["rows"], summary["simulated"]) == (45, ["emulated-google"])
     assert "mocks or emulators" in Path("model/README.md").read_text()
+    assert read_training_set("labels.csv", load_settings()).examples.targets.max() < 1
+    assert len(sentivote.score("model", "labels.csv")) == 60
+
+
+def test_a_shops_own_status_is_ignored_a_missing_label_is_noted_and_contacts_stay_out():
+    table = reviews(40, labels=("negative", "positive")).assign(status=["pending"] + ["shipped"] * 39)
+    table["text"] += " ask zebediah.quux@example.org or 07700900123 about order AB48151623"
+    summary = sentivote.train(table, out="model", student="tfidf").attrs["summary"]
+    assert summary["rows"] == 40
+    assert summary["notes"] == ["No kept review is neutral, so the model never gives that label."]
+    pieces = " ".join(json.loads(Path("model/tokenizer.json").read_bytes())["model"]["vocab"])
+    assert not re.search(r"zeb|quux|\d\d", pieces)
+
+
+def test_a_folder_keeps_every_files_columns_and_none_of_them_is_overwritten(model, sentivote_cli):
+    Path("in").mkdir()
+    Path("in/a.csv").write_text("text,stars,shop\nvery great,5,A\nso bad,kettle,B\nso good,4,C\n")
+    reviews(150).head(2).assign(price=3).to_parquet("in/b.parquet")
+    assert sentivote_cli("score", model, "in", "--out", "in/a.csv")[0] == 2
+    scores = sentivote.score(model, "in", "out.parquet")
+    assert scores["id"].tolist() == list("12345")
+    assert scores["fitted"].tolist() == [False] * 3 + [True] * 2
+    assert (scores["shop"].tolist(), scores["price"].tolist()) == ([*"ABC", "", ""], ["", "", "", "3", "3"])
+    assert "kettle" in scores.attrs["summary"]["notes"][0]
 
 
 @pytest.mark.parametrize(
@@ -141,7 +170,8 @@ def test_chunks_change_nothing_and_training_texts_are_marked_wherever_they_stand
     table["vote_mine"] = table["gold"]
     whole = sentivote.score(model, table)
     table.to_csv("in.csv", index=False)
-    monkeypatch.setattr(scoring, "CHUNK_ROWS", 10)
+    for module in (scoring, scoring_input):
+        monkeypatch.setattr(module, "CHUNK_ROWS", 10)
     chunked = sentivote.score(model, "in.csv")
     assert np.flatnonzero(whole["fitted"]).tolist() == [50, 51, 52, 53, 54]
     pd.testing.assert_frame_equal(chunked[[*COLUMNS, "fitted"]], whole[[*COLUMNS, "fitted"]])
