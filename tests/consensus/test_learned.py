@@ -283,3 +283,12 @@ def test_votes_that_nothing_contradicts_stand_and_are_kept(copies, counts):
     verdict = decide(Evidence.of(panel))
     assert_array_equal(verdict.labels, votes)
     assert set(verdict.status) == {Status.KEPT}
+
+
+def test_with_lexicons_alone_three_stars_keep_neutral_alive():
+    world = World()
+    stars, mixed = world.stars(0.15), world.truth == NEUTRAL
+    world.polarity[mixed] += 0.6  # a sum of words reads mixed feelings as praise
+    panel = [world.scorer(name, 0.3) for name in ("vader", "textblob", "afinn")]
+    verdict = decide(world.evidence(*panel, stars=stars))
+    assert ((verdict.labels == NEUTRAL) & (verdict.status == Status.KEPT))[mixed].mean() > 0.4

@@ -7,13 +7,15 @@ import numpy as np
 
 from sentivote.consensus.learned.correction import corrected, features, fit_correction
 from sentivote.consensus.learned.pooling import pool
-from sentivote.consensus.learned.priors import Priors, Terms, terms_for
+from sentivote.consensus.learned.priors import Priors, Terms, is_lexicon, terms_for
 from sentivote.consensus.learned.readings import Gauge, Readings, needs_gauge, read
 from sentivote.consensus.learned.stars import StarMeaning, fit_stars
 from sentivote.consensus.learned.tables import Tables, fit_tables
 from sentivote.consensus.learned.trust import Trust, fit_trust
-from sentivote.sentiment import NEUTRAL, Floats
+from sentivote.sentiment import NEUTRAL, Floats, star_labels
 from sentivote.votes import Ballots, Evidence, Voter
+
+_LEAN_OF_THREE_STARS = 3.0  # log odds, for stars that follow the texts perfectly
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,11 @@ class Model:
         if self.tables and self.tables.credit:
             credit = self.tables.credit
             chances = chances ** (1 - credit) * self.tables.probabilities(evidence) ** credit
-            chances /= chances.sum(axis=0)
-        return chances
+        if all(map(is_lexicon, self.voters)):
+            # A sum of words cannot see mixed feelings, so three stars are the only sign of them.
+            lean = _LEAN_OF_THREE_STARS * self.trust.loading[-1]
+            chances[NEUTRAL, star_labels(evidence.stars) == NEUTRAL] *= np.exp(lean)
+        return np.asarray(chances / chances.sum(axis=0))
 
     def _aligned(self, evidence: Evidence) -> Evidence:
         """With the voters that were fitted, in their order. One that is absent counts as not asked."""

@@ -38,11 +38,15 @@ def shipped_priors() -> Priors:
     return priors
 
 
+def is_lexicon(voter: Voter) -> bool:
+    return voter.kind in _LEXICONS and not needs_gauge(voter)
+
+
 def sections(voter: Voter) -> tuple[str, ...]:
     """The sections of the priors that add up to a voter's terms. A name in a votes file proves nothing."""
     if needs_gauge(voter):
         return ("gauged",)
-    family = ("lexicon",) if voter.kind in _LEXICONS else ()
+    family = ("lexicon",) if is_lexicon(voter) else ()
     return ("scored", voter.scale, *family, f"labeler {voter.kind}")
 
 
