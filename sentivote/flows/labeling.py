@@ -1,9 +1,10 @@
 """The labeling flow: a task for each batch, and every service at once."""
 
-from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextvars import ContextVar, copy_context
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -48,18 +49,28 @@ def _dispatch(
     pools: dict[object, ThreadPoolExecutor] = {
         service: ThreadPoolExecutor(_BATCHES_AT_ONCE_FOR_A_SERVICE) for service in services
     }
-    local_pool = ThreadPoolExecutor(max(1, 2 * workers))
+    local_at_once = max(1, 2 * workers)
+    local_pool = ThreadPoolExecutor(local_at_once)
     ask_local = partial(_ask_on_cluster, runner) if runner else ask
+    waiting = (batch for batch in batches if batch.till is None)
+    running: dict[Future[list[Answer]], Batch] = {}
+
+    def start(some: Iterable[Batch]) -> None:
+        for batch in some:
+            pool = pools.get(batch.labeler, local_pool)
+            running[pool.submit(copy_context().run, ask if batch.till else ask_local, batch)] = batch
+
     try:
-        running = {
-            pools.get(batch.labeler, local_pool).submit(
-                copy_context().run, ask if batch.till else ask_local, batch
-            ): batch
-            for batch in batches
-        }
-        for finished in as_completed(running):
-            yield running.pop(finished), finished.result()
+        start(batch for batch in batches if batch.till)
+        start(islice(waiting, local_at_once))
+        while running:
+            finished = next(as_completed(running))
+            batch = running.pop(finished)
+            yield batch, finished.result()
             finished.result().clear()  # Prefect holds every task's result until the flow ends
+            if batch.till is None:
+                # Only now that the last one is committed, or answers would pile up in memory.
+                start(islice(waiting, 1))
     except BaseException:
         for service in services:
             service.stop()

@@ -81,7 +81,7 @@ class Corpus:
         rows = np.flatnonzero(table["text"].str.strip() != "")
         # Rows that count come first, so that each case is represented by one of them.
         rows = rows[np.argsort(~table["_counted"].to_numpy(bool)[rows], kind="stable")]
-        text_of_row, keys = pd.factorize(table["_key"].iloc[rows], sort=True)
+        text_of_row = table["_key"].iloc[rows].rank(method="dense").to_numpy(np.intp) - 1
         stars, distinct_stars = pd.factorize(table["_stars"].iloc[rows], sort=True, use_na_sentinel=False)
         _, first, cases = np.unique(
             text_of_row * len(distinct_stars) + stars, return_index=True, return_inverse=True
@@ -91,7 +91,7 @@ class Corpus:
         row_of_text = rows[np.unique(text_of_row, return_index=True)[1]]
         return cls(
             table,
-            pd.Index(keys),
+            pd.Index(table["_key"].iloc[row_of_text]),
             table["text"].iloc[row_of_text].to_numpy(object),
             pd.Categorical(table["_language"].iloc[row_of_text]),
             case_of_row,
