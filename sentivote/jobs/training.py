@@ -100,9 +100,10 @@ class Training:
         model.save(self.out, model_card(model.manifest))
         with Workspace(self.settings.workspace).ledger() as ledger:
             ledger.note_model(self.out, model.manifest["source"].get("snapshot"))
+        summary = {name: value for name, value in model.manifest.items() if name != "files"}
+        del model
         # Proves that the folder opens, and does any conversion now instead of in the first `score`.
         load_model(self.out).predict_proba(self.taught.examples.texts[:1])
-        summary = {name: value for name, value in model.manifest.items() if name != "files"}
         return summary | self.taught.reading | {"out": str(self.out)}
 
     def _fingerprint(self) -> str:

@@ -1,7 +1,6 @@
 """An encoder with a new classifier, as the training loop takes it."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -58,6 +57,8 @@ class BertNetwork(nn.Module):
 
     def save(self, folder: Path) -> None:
         """As an ordinary transformers classifier, in float16, which halves the folder."""
+        weights = self.model.state_dict().items()
+        halved = {name: each.half() if each.is_floating_point() else each for name, each in weights}
         with quiet_transformers():
-            deepcopy(self.model).half().save_pretrained(folder)
+            self.model.save_pretrained(folder, state_dict=halved)
             self.tokenizer_files.save_pretrained(folder)

@@ -168,7 +168,7 @@ def test_chunks_change_nothing_and_training_texts_are_marked_wherever_they_stand
         [reviews(50, seed=1), reviews(150).head(5), pd.DataFrame({"text": [""] * 30, "rating": 3})]
     )
     table["vote_mine"] = table["gold"]
-    whole = sentivote.score(model, table)
+    whole = sentivote.score(model, table).reset_index(drop=True)
     table.to_csv("in.csv", index=False)
     for module in (scoring, scoring_input):
         monkeypatch.setattr(module, "CHUNK_ROWS", 10)
