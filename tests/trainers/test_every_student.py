@@ -51,7 +51,8 @@ def test_a_text_gets_the_same_answer_alone_in_a_batch_and_after_saving(trained):
     texts, loaded = ["Ok", LONG, "it is not good"], load_model(trained[1])
     together = loaded.predict_proba(texts)
     np.testing.assert_allclose([loaded.predict_proba([text])[0] for text in texts], together, atol=1e-4)
-    exact = load_model(trained[1], full_precision=True).predict_proba(texts)
+    # A bert that was just trained answers in float32.
+    exact = load_model(trained[1], full_precision=loaded.student.name == "bert").predict_proba(texts)
     np.testing.assert_allclose(trained[0].predict_proba(texts), exact, atol=0.02)
 
 
