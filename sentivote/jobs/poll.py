@@ -132,4 +132,6 @@ class LivePoll:
         corpus, till = self._known.corpus, None
         if isinstance(seat.labeler, Service):
             till = BatchTill(self._purse, self._ids[seat], corpus.keys[texts].tolist(), bar.update)
-        return Batch(seat.labeler, corpus.texts[texts].tolist(), corpus.languages[texts].tolist(), till)
+        # Through the codes, so that a million texts share one "en".
+        languages = corpus.languages.categories.to_numpy(object)[corpus.languages.codes[texts]]
+        return Batch(seat.labeler, corpus.texts[texts].tolist(), languages.tolist(), till)
