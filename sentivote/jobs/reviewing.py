@@ -79,13 +79,13 @@ def import_sheet(path: Path, settings: Settings) -> pd.DataFrame:
     workspace.require()
     with workspace.writing() as ledger:
         before = workspace.snapshot()
+        stored = labels.drop(list(_in_no_snapshot(set(labels.index), workspace)))
         # The snapshot is made inside the transaction, so that a failure in it stores nothing.
         with ledger.transaction():
             earlier = ledger.corrections()
-            ledger.correct(labels.index, labels)
-            ledger.note_sample(_sampled(filled))
+            ledger.correct(stored.index, stored)
+            ledger.note_sample(_sampled([answer for answer in filled if answer.reference.key in stored]))
             snapshot = resettle(workspace, ledger)
-        stored = labels[labels.index.isin(ledger.corrections().index)]
         error = sample_error(snapshot, ledger)
 
     table = snapshot.table
@@ -111,6 +111,14 @@ def import_sheet(path: Path, settings: Settings) -> pd.DataFrame:
     return rows
 
 
+def _in_no_snapshot(keys: set[str], workspace: Workspace) -> set[str]:
+    """An old sheet must not bring a forgotten review back."""
+    for path in reversed(workspace.snapshot_paths()):
+        if keys:
+            keys = keys.difference(Snapshot.open(path).read(["_key"])["_key"])
+    return keys
+
+
 def _sampled(answers: list[Answer]) -> list[tuple[str, int, str]]:
     references = [answer.reference for answer in answers]
     return [(*reference.sample, reference.key) for reference in references if reference.sample]
@@ -125,6 +133,6 @@ def _notes(labels: pd.Series, stored: pd.Series, earlier: pd.Series, snapshot: S
         "Labels of reviews that are not in this snapshot, kept for when they come up": (
             ~stored.index.isin(snapshot.table["_key"])
         ).sum(),
-        "Labels not stored, because their reviews were forgotten": len(labels) - len(stored),
+        "Labels not stored, because their reviews were forgotten or never here": len(labels) - len(stored),
     }
     return [f"{what}: {count:,}." for what, count in counts.items() if count]

@@ -84,10 +84,10 @@ class Ledger(Database):
         return {name for (name,) in self.rows("SELECT name FROM labelers WHERE simulated")}
 
     def correct(self, keys: Iterable[str], labels: Iterable[int]) -> None:
-        """Store a person's labels. An old sheet cannot bring a forgotten review back."""
+        """Store a person's labels, by text key."""
         with self.transaction() as connection:
             connection.executemany(
-                "REPLACE INTO corrections SELECT ?1, ?2, ?3 WHERE ?1 NOT IN forgotten",
+                "REPLACE INTO corrections VALUES (?, ?, ?)",
                 ((key, int(label), now()) for key, label in zip(keys, labels, strict=True)),
             )
 
@@ -100,7 +100,7 @@ class Ledger(Database):
         """Mark corrections as drawn at random, each by its population, seed and key."""
         with self.transaction() as connection:
             connection.executemany(
-                "REPLACE INTO samples SELECT ?1, ?2, ?3 WHERE ?3 NOT IN forgotten",
+                "REPLACE INTO samples VALUES (?, ?, ?)",
                 ((population, int(seed), key) for population, seed, key in rows),
             )
 

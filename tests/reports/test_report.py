@@ -158,7 +158,7 @@ def test_shares_by_product_count_a_review_in_two_exports_once():
 
 def test_shares_by_month_and_by_many_groups():
     days = pd.date_range("2025-11-01", periods=92).repeat(3)
-    label(planted(276).assign(day=days, order=np.arange(276) + 1990), keep="day,order")
+    label(planted(276).assign(day=days, order=np.arange(276) + 1990), keep=["day", "order"])
     page = Page(by="day")
     assert page.shares[["group", "rows"]][1:].to_numpy().tolist() == [
         ["2025-11", 90],
