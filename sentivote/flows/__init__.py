@@ -1,5 +1,6 @@
 """Prefect flows: thin, and the only code that imports Prefect."""
 
+import logging
 import os
 
 # Prefect reads these on import. A value that the user has set stays.
@@ -14,3 +15,6 @@ for _name, _value in {
     "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "120",
 }.items():
     os.environ.setdefault(_name, _value)
+
+# At exit it warns of events still on their way to the server, whatever Prefect's logging level.
+logging.getLogger("EventsWorker").setLevel(logging.ERROR)
