@@ -39,6 +39,8 @@ BUDGET_SPENT = "the budget is spent"
 # In a column of answers, these stand beside the label codes.
 ABSTAINED, FAILED, NOT_ASKED = -1, -2, -3
 
+LEXICONS = ("vader", "vader-paper", "textblob", "afinn")  # as kinds of voter
+
 Rows = Mask | NDArray[np.intp] | slice
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from contextvars import ContextVar, copy_context
+from contextvars import copy_context
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -12,8 +12,8 @@ from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
 from sentivote.flows import cluster
+from sentivote.flows.handover import do_handed_work, hand_over
 from sentivote.flows.privacy import errors_without_texts
-from sentivote.flows.server import prefect_api
 from sentivote.jobs import labeling
 from sentivote.jobs.batches import Batch, Dispatch
 from sentivote.jobs.run import LabelingRun
@@ -26,9 +26,6 @@ FLOW_NAME = "sentivote-label"
 # Overlapping batches keep a service at its rate while one batch waits for its last retries.
 _BATCHES_AT_ONCE_FOR_A_SERVICE = 3
 _MOST_PATHS_RECORDED = 100
-# Prefect sends a flow's parameters to its server, and its closure to Dask workers. A run holds texts and an
-# open ledger, so it can be neither.
-_checked_run: ContextVar[LabelingRun] = ContextVar("checked_run")
 
 
 @task(name="ask", cache_policy=NO_CACHE, persist_result=False)
@@ -96,20 +93,15 @@ def _carry_out(run: LabelingRun) -> Snapshot:
 def run_as_flow(run: LabelingRun) -> Snapshot:
     """Carry out a run that has passed its checks."""
     paths = [file["path"] for file in run.description["inputs"]]
-    with prefect_api():
-        context = copy_context()
-        context.run(_checked_run.set, run)
-        return context.run(_checked_run_flow, paths[:_MOST_PATHS_RECORDED], str(run.settings.workspace))
+    recorded = paths[:_MOST_PATHS_RECORDED], str(run.settings.workspace)
+    return hand_over(partial(_carry_out, run), _checked_run_flow, *recorded)
 
 
 @flow(name=FLOW_NAME, persist_result=False)
 def _checked_run_flow(paths: list[str], workspace: str) -> Snapshot:
     """Label reviews. The parameters say which, for Prefect's record."""
-    return _carry_out_checked_run()
-
-
-def _carry_out_checked_run() -> Snapshot:
-    return _carry_out(_checked_run.get())
+    snapshot: Snapshot = do_handed_work()
+    return snapshot
 
 
 @flow(name=FLOW_NAME, persist_result=False)

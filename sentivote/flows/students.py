@@ -1,7 +1,6 @@
 """The training flow, with a task for each fold, and the scoring flow, with a task for each batch."""
 
 from collections.abc import Callable, Sequence
-from contextvars import ContextVar, copy_context
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,8 @@ from prefect.cache_policies import NO_CACHE
 from prefect.utilities.annotations import quote
 
 from sentivote.flows import cluster
+from sentivote.flows.handover import do_handed_work, hand_over
 from sentivote.flows.privacy import errors_without_texts
-from sentivote.flows.server import prefect_api
 from sentivote.jobs.scoring import Scoring
 from sentivote.jobs.training import Metrics, Training
 from sentivote.sentiment import LABELS, Floats
@@ -24,26 +23,17 @@ from sentivote.trainers.parcel import Parcel
 Summary = dict[str, Any]
 
 TRAIN_FLOW, SCORE_FLOW = "sentivote-train", "sentivote-score"
-# Work that has passed its checks holds texts, so it is no parameter: Prefect would send it to its server.
-_checked_work: ContextVar[Callable[[], Summary]] = ContextVar("checked_work")
 
 
 def _in_a_flow(name: str, work: Callable[[], Summary], **recorded: Any) -> Summary:
-    with prefect_api():
-        context = copy_context()
-        context.run(_checked_work.set, work)
-        return dict(context.run(_checked_work_flow.with_options(name=name), recorded))
+    return dict(hand_over(work, _checked_work_flow.with_options(name=name), recorded))
 
 
 @flow(persist_result=False)
 def _checked_work_flow(request: dict[str, Any]) -> Summary:
     """Train or score. The parameter says what, for Prefect's record."""
-    return _do_checked_work()
-
-
-def _do_checked_work() -> Summary:
-    with errors_without_texts():
-        return _checked_work.get()()
+    summary: Summary = do_handed_work()
+    return summary
 
 
 @task(name="fold", cache_policy=NO_CACHE, persist_result=False)

@@ -11,6 +11,7 @@ from sentivote.consensus import make_consensus
 from sentivote.consensus.base import Consensus, Verdict
 from sentivote.consensus.columns import label_columns, with_gold
 from sentivote.jobs.summary import labels_changed, summarise
+from sentivote.planning.problem import with_votes_of
 from sentivote.reviews import Source
 from sentivote.sentiment import NO_LABEL, Codes, Floats, Mask, Status
 from sentivote.settings import Settings, checked
@@ -154,8 +155,5 @@ def _share_changed_without(
     sample = evidence.take(rows["_sampled"].to_numpy(bool) & evidence.fully_answered)
     if not len(sample):
         return None
-    nobody = np.zeros(len(sample), bool)
-    without = replace(
-        sample, ballots=tuple(one.only(nobody) if one.voter.name == name else one for one in sample.ballots)
-    )
+    without = with_votes_of(sample, [at for at, one in enumerate(sample.ballots) if one.voter.name != name])
     return float((consensus.decide(sample).labels != consensus.decide(without).labels).mean())

@@ -10,7 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from sentivote.planning.forecast import Forecast
-from sentivote.planning.problem import Indices, Outcome, Poll, Predict, Problem, affordable, with_votes_of
+from sentivote.planning.problem import (
+    Indices,
+    Outcome,
+    Poll,
+    Predict,
+    Problem,
+    affordable,
+    affordable_start,
+    with_votes_of,
+)
 from sentivote.planning.stand_in import StandIn, word_features
 from sentivote.planning.stopping import choose_thresholds, loss_at, stopping_stage
 from sentivote.sentiment import Floats
@@ -89,7 +98,7 @@ class Cascade:
     def _audit(self, rule: _Rule, wave: Indices, allowance: float) -> int:
         """Give the first rows of the wave every vote, and tighten `rule` if need be. Returns how many."""
         rows = wave[: int(np.clip(_AUDIT_SHARE * len(wave), *_AUDIT_RANGE))]
-        rows = rows[np.logical_and.accumulate(affordable(self.poll, rows, self.stages, allowance))]
+        rows = affordable_start(self.poll, rows, self.stages, allowance)
         self.poll.ask(rows, self.stages)
         self.outcome.sampled[rows] = True
         complete = self._complete(rows)

@@ -10,6 +10,7 @@ from sentivote.planning.problem import (
     Poll,
     Problem,
     affordable,
+    affordable_start,
     with_votes_of,
 )
 from sentivote.votes import BUDGET_SPENT, FAILED
@@ -34,7 +35,7 @@ def carry_out(problem: Problem, poll: Poll) -> Outcome:
         return _ask_everything(problem, poll)
     voters = problem.cheapest_first
     pilot = pilot_rows(problem)
-    pilot = pilot[: _leading(affordable(poll, pilot, voters, poll.money_left() / 2))]
+    pilot = affordable_start(poll, pilot, voters, poll.money_left() / 2)
     if len(pilot) < SMALLEST_PILOT:
         return _ask_everything(problem, poll)
 
@@ -57,10 +58,6 @@ def carry_out(problem: Problem, poll: Poll) -> Outcome:
     return outcome
 
 
-def _leading(mask: np.ndarray) -> int:
-    return int(np.logical_and.accumulate(mask).sum())
-
-
 def _ask_everything(problem: Problem, poll: Poll) -> Outcome:
     rows, voters = problem.order, problem.cheapest_first
     outcome = Outcome.blank(len(rows))
@@ -72,7 +69,7 @@ def _ask_everything(problem: Problem, poll: Poll) -> Outcome:
     # Money goes to whole rows: a few random ones, to measure agreement on, then the most doubtful.
     free = [voter for voter in voters if problem.usd[voter] == 0]
     poll.ask(rows, free)
-    drawn = _leading(affordable(poll, rows, voters, poll.money_left() / 4))
+    drawn = len(affordable_start(poll, rows, voters, poll.money_left() / 4))
     outcome.sampled[rows[:drawn]] = True
     known = with_votes_of(poll.evidence(rows), free)
     certainty = np.nan_to_num(problem.fit(known)(known)).max(axis=1)

@@ -105,6 +105,11 @@ def affordable(poll: Poll, rows: Indices, voters: Sequence[int], allowance: floa
     return (np.cumsum(prices) <= allowance + 1e-9) | (prices == 0)
 
 
+def affordable_start(poll: Poll, rows: Indices, voters: Sequence[int], allowance: float) -> Indices:
+    """The rows before the first that `allowance` does not pay for, so that a random order stays a sample."""
+    return rows[np.logical_and.accumulate(affordable(poll, rows, voters, allowance))]
+
+
 def with_votes_of(evidence: Evidence, voters: Sequence[int]) -> Evidence:
     """The evidence had only `voters` been asked. Plans see no more, so a resumed run plans alike."""
     nobody = np.zeros(len(evidence), bool)

@@ -9,7 +9,7 @@ import numpy as np
 
 from sentivote.consensus.learned.readings import needs_gauge
 from sentivote.sentiment import Floats
-from sentivote.votes import Voter
+from sentivote.votes import LEXICONS, Voter
 
 VOTER_TERMS = (
     "gain",  # log of its weight, over what agreement alone would give it
@@ -19,7 +19,6 @@ VOTER_TERMS = (
     "blank",  # and as a sign of no opinion
     "blank_base",  # what its having voted at all adds to the log odds of no opinion
 )
-_LEXICONS = ("vader", "vader-paper", "textblob", "afinn")
 
 # Numbers by name, under "shared" and under each of the `sections` of voters.
 Priors = dict[str, dict[str, float]]
@@ -39,7 +38,7 @@ def shipped_priors() -> Priors:
 
 
 def is_lexicon(voter: Voter) -> bool:
-    return voter.kind in _LEXICONS and not needs_gauge(voter)
+    return voter.kind in LEXICONS and not needs_gauge(voter)
 
 
 def sections(voter: Voter) -> tuple[str, ...]:

@@ -12,9 +12,8 @@ from sentivote.consensus.sentifuse.base import Pool, weighted_sum
 from sentivote.consensus.sentifuse.standard import ONE_HOT
 from sentivote.sentiment import Floats
 from sentivote.text_traits import text_traits
-from sentivote.votes import Evidence, Voter
+from sentivote.votes import LEXICONS, Evidence, Voter
 
-_LEXICONS = ("vader", "textblob", "afinn")
 _TRANSFORMERS = ("hf", "nli", "llm")
 _BOOST = float(np.log(1.5))
 _PULL_TO_START = 0.1  # in squared error of gold rows, for each squared step of a coefficient
@@ -80,4 +79,4 @@ class AdaptiveFusion(DecisionFusion):
     def start(self, voter: Voter) -> list[float]:
         kind = voter.kind.lower()
         transformer = kind.partition(":")[0] in _TRANSFORMERS or "bert" in kind
-        return [0.0, _BOOST * transformer, _BOOST * transformer, _BOOST * kind.startswith(_LEXICONS)]
+        return [0.0, _BOOST * transformer, _BOOST * transformer, _BOOST * kind.startswith(LEXICONS)]
