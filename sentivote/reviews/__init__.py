@@ -4,6 +4,7 @@ from sentivote.reviews.folders import review_files
 from sentivote.reviews.gold import Gold, parse_labels, read_gold, read_labelled
 from sentivote.reviews.languages import detect_languages
 from sentivote.reviews.layout import Layout
+from sentivote.reviews.ratings import Scale
 from sentivote.reviews.reading import Reviews, iter_reviews, read_reviews
 from sentivote.reviews.tables import Source, read_table
 from sentivote.reviews.votes import read_votes
@@ -13,6 +14,7 @@ __all__ = [
     "Gold",
     "Layout",
     "Reviews",
+    "Scale",
     "Source",
     "check_output",
     "detect_languages",

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -26,6 +26,7 @@ _SCALE = re.compile(rf"\s*({_NUMBER})\s*(?:-|–|to|\.\.)\s*({_NUMBER})\s*")
 
 # This share of the ratings may lie off the scale, as slips, without changing which scale is taken.
 _SLIPS = 0.02
+_FEW = 0.2
 
 
 def _number(text: str) -> float:
@@ -57,40 +58,50 @@ def parse_ratings(column: pd.Series) -> tuple[Floats, Floats]:
 
 @dataclass(frozen=True)
 class Scale:
+    """The range of the ratings. It is written from worst to best, so school marks are `6-1`."""
+
     low: float
     high: float
+    low_is_best: bool = False
 
     def __str__(self) -> str:
-        return f"{self.low:g}-{self.high:g}"
+        worst, best = (self.high, self.low) if self.low_is_best else (self.low, self.high)
+        return f"{worst:g}-{best:g}"
+
+    def reversed(self) -> Self:
+        return replace(self, low_is_best=not self.low_is_best)
 
     @classmethod
     def parse(cls, text: str) -> Self:
         ends = _SCALE.fullmatch(text)
-        if not ends or _number(ends[1]) >= _number(ends[2]):
-            raise InputError(f"--scale {text}: write the lowest and the highest rating, such as 1-10.")
-        return cls(_number(ends[1]), _number(ends[2]))
+        if not ends or _number(ends[1]) == _number(ends[2]):
+            raise InputError(f"--scale {text}: write the worst and the best rating, such as 1-10 or 6-1.")
+        worst, best = _number(ends[1]), _number(ends[2])
+        return cls(min(worst, best), max(worst, best), best < worst)
 
     @classmethod
     def of(cls, ratings: Floats, tops: Floats, column: str) -> Self:
         """The usual scale that these ratings are on. It is never stretched to the range seen."""
         stated = np.unique(tops[~np.isnan(tops)])
         ratings = ratings[~np.isnan(ratings)]
-        stray = (ratings < 0) | (ratings > 10)
-        if stray.sum() <= max(1, _SLIPS * len(ratings)) and stray.mean() < 0.25:
-            ratings = ratings[~stray]
+        ratings = _without_slips(ratings, (ratings < 0) | (ratings > 10))
+        if len(stated) == 1 and stated[0] > 0:
+            return cls(0 if ratings.min() == 0 or not 1 < stated[0] <= 10 else 1, stated[0])
+        ratings = _without_slips(ratings, ratings > 5)
         low, high = np.quantile(ratings, [_SLIPS, 1 - _SLIPS], method="nearest")
-        if len(stated) == 1 and stated[0] > 1:
-            return cls(0 if ratings.min() == 0 or stated[0] > 10 else 1, stated[0])
         if len(stated) == 0 and low >= 0:
-            if 5 < high <= 10:
+            # Ratings that stop at 6 or 7 have scales of their own, and a few above 5 may all be slips.
+            if ratings.max() > 7 and high <= 10 and (ratings > 5).mean() >= _FEW:
                 return cls(0 if ratings.min() == 0 else 1, 10)
             # Beside ratings up to 5, a 0 means "not rated"; without a 5 the numbers may well be classes.
-            if high <= 5 and (ratings.max() > 4 or low >= 1 or (low >= 0.5 and high > 1)):
+            if ratings.max() <= 5 and (ratings.max() > 4 or low >= 1 or (low >= 0.5 and high > 1)):
                 return cls(1, 5)
+        seen = cls(ratings.min(), ratings.max())
+        likely = cls(min(math.floor(seen.low), 1), math.ceil(seen.high))
         raise InputError(
-            f"The ratings in '{column}' run from {ratings.min():g} to {ratings.max():g}, which could be more "
-            "than one scale, or classes and not ratings. Name the scale, as in --scale 0-4, or pass "
-            "--rating none."
+            f"The ratings in '{column}' run from {seen.low:g} to {seen.high:g}, which could be more than one "
+            f"scale, or classes and not ratings. Name the scale from worst to best, as in --scale {likely} "
+            f"or, if {likely.low:g} is best, --scale {likely.reversed()}; or pass --rating none."
         )
 
     def check_fits(self, ratings: Floats, column: str) -> None:
@@ -105,4 +116,10 @@ class Scale:
         return (ratings >= lowest) & (ratings <= self.high)
 
     def stars(self, ratings: Floats) -> Floats:
-        return np.clip(1 + 4 * (ratings - self.low) / (self.high - self.low), 1, 5)
+        stars = np.clip(1 + 4 * (ratings - self.low) / (self.high - self.low), 1, 5)
+        return 6 - stars if self.low_is_best else stars
+
+
+def _without_slips(ratings: Floats, off_scale: Mask) -> Floats:
+    are_slips = off_scale.sum() <= max(1, _SLIPS * len(ratings)) and off_scale.mean() < _FEW
+    return ratings[~off_scale] if are_slips else ratings

@@ -72,3 +72,25 @@ def test_junk_cells_have_no_rating_and_are_counted():
     assert reviews.layout.scale == "1-5"
     assert reviews.table["stars"].isna().sum() == 7
     assert "5 ('Bajaj DX 2 Dry Iron', '3999', '0')" in reviews.notes[0]
+
+
+def test_a_scale_whose_low_end_is_best():
+    marks = [1, 1, 2, 1, 5, 6, 6, 1]
+    with pytest.raises(InputError, match=r"--scale 1-6 or, if 1 is best, --scale 6-1"):
+        rated(marks)
+    reviews = rated(marks, scale="6-1")
+    assert reviews.layout.scale == "6-1"
+    assert reviews.table["rating"].tolist() == marks
+    assert reviews.table["stars"].round(1).tolist() == [5, 5, 4.2, 5, 1.8, 1, 1, 5]
+
+
+@pytest.mark.parametrize("slip", [6, 9, 55])
+def test_one_slip_does_not_change_the_scale(slip):
+    reviews = rated([4, 5] * 9 + [5, slip])
+    assert (reviews.layout.scale, reviews.table["stars"].isna().sum()) == ("1-5", 1)
+
+
+@pytest.mark.parametrize("ratings", [[4, 5] * 9 + [6, 8], [1, 3, 5, 6, 7, 7]])
+def test_ratings_a_little_past_five_are_not_taken_for_one_to_ten(ratings):
+    with pytest.raises(InputError, match="--scale"):
+        rated(ratings)
