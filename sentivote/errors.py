@@ -5,7 +5,22 @@ from types import ModuleType
 
 
 class SentivoteError(Exception):
-    """The work could not be finished; nothing stored so far is lost."""
+    """The work could not be finished; nothing stored so far is lost.
+
+    Prefect stores messages, so a message quotes nothing from a user's file. A sentence that does goes in
+    `cells`, which tracebacks and the command line show after the message.
+    """
+
+    def __init__(self, message: str, *, cells: str = "") -> None:
+        super().__init__(message)
+        self.cells = cells
+        if cells:
+            self.add_note(cells)
+
+
+def full_message(error: BaseException) -> str:
+    """The message with the cells that it is about, for the user's own screen."""
+    return f"{error} {getattr(error, 'cells', '')}".rstrip()
 
 
 class InputError(SentivoteError, ValueError):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from sentivote import __version__
-from sentivote.errors import InputError, SentivoteError
+from sentivote.errors import InputError, SentivoteError, full_message
 
 _COMMAND_MODULES = (
     "labeling",
@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(arguments.run(arguments) or 0)
     except (SentivoteError, OSError, sqlite3.OperationalError) as error:
-        print(f"sentivote: {error}", file=sys.stderr)
+        print(f"sentivote: {full_message(error)}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     except KeyboardInterrupt:
         print("sentivote: interrupted. Run the same command to go on.", file=sys.stderr)
