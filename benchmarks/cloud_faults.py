@@ -50,9 +50,9 @@ class Witness:
         answers = self.answers()
         for (name, text), vote in answers.items():
             if text not in self.lookalikes:
-                self.committed.setdefault((name, text), (vote, self.server.desks[name].received[text]))
+                self.committed.setdefault((name, text), (vote, self.server.services[name].received[text]))
         for name, earlier in self.in_flight.items():
-            answered = self.server.desks[name].answered
+            answered = self.server.services[name].answered
             lost = [text for text in answered if answered[text] - earlier[text] > ((name, text) in answers)]
             lost = set(lost) - self.lookalikes
             earlier.update(lost)
@@ -61,14 +61,16 @@ class Witness:
                 self.overfull.append((name, len(lost)))
 
     def verdicts(self):
-        answers, desks = self.answers(), self.server.desks
+        answers, services = self.answers(), self.server.services
         lost = sum(answers.get(which) != vote for which, (vote, _) in self.committed.items())
-        resent = sum(desks[name].received[text] > sent for (name, text), (_, sent) in self.committed.items())
+        resent = sum(
+            services[name].received[text] > sent for (name, text), (_, sent) in self.committed.items()
+        )
         repeats = {
             name: Counter(
                 {
                     text: count - 1
-                    for text, count in desks[name].answered.items()
+                    for text, count in services[name].answered.items()
                     if text not in self.lookalikes
                 }
             )
@@ -90,7 +92,7 @@ def once_under_way(command, server, more_requests):
 
 
 def kills(folder, server, witness, texts, chance):
-    azure = server.desks["azure"]
+    azure = server.services["azure"]
     usual = azure.conditions
     by_the_clock = chance.sample(range(KILLS), KILLS_BY_THE_CLOCK)
     for kill in range(KILLS):
@@ -175,7 +177,7 @@ def main():
         results.append(
             rig.check(f"the ledger's ${spent:.4f} covers the bill of ${bill:.4f}", spent >= bill - 1e-9)
         )
-        injected = sum((Counter(counts["faults"]) for counts in server.counts().values()), Counter())
+        injected = sum((Counter(counts.faults) for counts in server.counts().values()), Counter())
         print(f"{rig.total(server, 'requests'):,} requests, {injected.total():,} faults: {dict(injected)}")
     raise SystemExit(not all(results))
 

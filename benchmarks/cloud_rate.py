@@ -67,13 +67,13 @@ def main():
             loops = {name: plain_loop_seconds(name, texts) for name in rig.SERVICES}
 
     print(f"{arguments.rows:,} reviews, {len(texts):,} distinct; the command took {run.seconds:.1f} s")
-    allowed = {name: seconds_allowed(counts[name]["requests"], *limits[name]) for name in loops}
+    allowed = {name: seconds_allowed(counts[name].requests, *limits[name]) for name in loops}
     quoted = {name: one["cost_usd"] for name, one in zip(rig.SERVICES, quote["labelers"], strict=True)}
     for name, loop in loops.items():
         print(
-            f"{name:7}{counts[name]['requests']:7,} requests, {counts[name]['over_limit']} over the limit; "
+            f"{name:7}{counts[name].requests:7,} requests, {counts[name].over_limit} over the limit; "
             f"allowed {allowed[name][0]:.1f} s; plain loop {loop:.0f} s; "
-            f"quoted ${quoted[name]:.4f}, billed ${counts[name]['usd']:.4f}"
+            f"quoted ${quoted[name]:.4f}, billed ${counts[name].usd:.4f}"
         )
     in_turn = sum(loops.values())
     print(f"The plain loops in turn: {in_turn:.0f} s, {in_turn / run.seconds:.1f} times as long")

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.datasets import load
-from sentivote.labelers.cloud.emulator import Conditions, Emulator
+from sentivote.emulator import Conditions, Emulator
 
 SERVICES = ("google", "amazon", "watson", "azure")
 REAL_LIMITS = {"google": (600, "min"), "amazon": (10, "s"), "watson": (150, "s"), "azure": (1000, "min")}
@@ -94,7 +94,7 @@ def label(folder, server, flags, out):
 
 
 def total(server, count):
-    return sum(counts[count] for counts in server.counts().values())
+    return sum(getattr(counts, count) for counts in server.counts().values())
 
 
 def check(claim, holds):

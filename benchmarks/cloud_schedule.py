@@ -22,7 +22,7 @@ def main():
         folder, half = Path(name), len(reviews) // 2
         (folder / "inbox").mkdir()
         reviews[:half].to_csv(folder / "inbox" / "monday.csv", index=False)
-        workspace, watson = Workspace(folder / ".sentivote"), server.desks["watson"]
+        workspace, watson = Workspace(folder / ".sentivote"), server.services["watson"]
         up, watson.conditions = watson.conditions, watson.conditions.model_copy(update={"state": "down"})
 
         flags = ("--cron", "* * * * *", "--monthly-budget", 10, *rig.panel(rig.HIGH_LIMITS, backoff=0.01))
@@ -39,7 +39,7 @@ def main():
         print(finished.message, *finished.summary["runs"], sep="\n")
         states = [run["state"] for run in finished.summary["runs"]]
         last = workspace.snapshot().manifest["summary"]
-        repeats = max(max(server.desks[service].answered.values()) for service in rig.SERVICES)
+        repeats = max(max(server.services[service].answered.values()) for service in rig.SERVICES)
         results = [
             rig.check(f"the runs' states in Prefect: {states}", states[:2] == ["Failed", "Completed"]),
             rig.check(f"the second run covers {last['rows']} rows", last["rows"] == len(reviews)),

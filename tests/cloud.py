@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
+from sentivote.emulator import Conditions, Emulator
+from sentivote.emulator.protocols import PROTOCOLS
 from sentivote.labelers import make_labeler
-from sentivote.labelers.cloud.emulator import Conditions, Emulator
-from sentivote.labelers.cloud.emulator.protocols import PROTOCOLS
 
 FOUR = ("google", "amazon", "watson", "azure")
 FIVE = (*FOUR, "llm")
@@ -37,8 +37,8 @@ def emulated(monkeypatch, **conditions):
         yield server
 
 
-def change(desk, **conditions):
-    desk.conditions = desk.conditions.model_copy(update=conditions)
+def change(service, **conditions):
+    service.conditions = service.conditions.model_copy(update=conditions)
 
 
 @contextmanager

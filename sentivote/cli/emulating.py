@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any
 
 from sentivote.cli.common import Commands, add_command, given_settings, print_summary
@@ -38,12 +39,13 @@ def _emulate(arguments: argparse.Namespace) -> None:
         )
         while True:
             time.sleep(3600)
-    print_summary(arguments, emulator.counts(), _count_lines)
+    counts = {name: asdict(count) for name, count in emulator.counts().items()}
+    print_summary(arguments, counts, _count_lines)
 
 
 def _emulator(arguments: argparse.Namespace) -> Any:
-    from sentivote.labelers.cloud.emulator import Conditions, Emulator
-    from sentivote.labelers.cloud.emulator.protocols import PROTOCOLS
+    from sentivote.emulator import Conditions, Emulator
+    from sentivote.emulator.protocols import PROTOCOLS
     from sentivote.settings import checked
 
     names = [protocol.name for protocol in PROTOCOLS]

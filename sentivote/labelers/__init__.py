@@ -26,10 +26,10 @@ BUILT_IN = {
     "watson": "sentivote.labelers.cloud.watson:Watson",
     "azure": "sentivote.labelers.cloud.azure:Azure",
     "llm": "sentivote.labelers.cloud.llm:Llm",
-    "mock-google": "sentivote.labelers.cloud.mocks:MockGoogle",
-    "mock-amazon": "sentivote.labelers.cloud.mocks:MockAmazon",
-    "mock-watson": "sentivote.labelers.cloud.mocks:MockWatson",
-    "mock-azure": "sentivote.labelers.cloud.mocks:MockAzure",
+    "mock-google": "sentivote.emulator.mocks:MockGoogle",
+    "mock-amazon": "sentivote.emulator.mocks:MockAmazon",
+    "mock-watson": "sentivote.emulator.mocks:MockWatson",
+    "mock-azure": "sentivote.emulator.mocks:MockAzure",
 }
 
 

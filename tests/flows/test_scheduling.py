@@ -47,11 +47,11 @@ def test_the_layout_and_workspace_are_fixed_and_prefect_gets_no_text_or_key(serv
     fixed = [parameters["settings"][name] for name in ("text", "rating", "id", "scale", "workspace")]
     assert fixed == [["body"], "stars", "none", "1-5", str(WORKSPACE.path.absolute())]
     assert not any(word in json.dumps(parameters) for word in ("lamp", "very-secret"))
-    assert server.counts()["amazon"]["requests"] == 0
+    assert server.counts()["amazon"].requests == 0
 
 
 def test_pending_rows_fail_the_run_and_the_next_asks_only_what_is_missing(server):
-    schedule, amazon = scheduled(), server.desks["amazon"]
+    schedule, amazon = scheduled(), server.services["amazon"]
     assert fire(schedule)["asked"] == {"emulated-amazon": 30}
 
     export("tuesday", reviews(40))
@@ -71,7 +71,7 @@ def test_the_monthly_budget_holds_across_runs(server):
     export("tuesday", reviews(90))
     with pytest.raises(SentivoteError, match="pending"):
         fire(schedule)
-    assert server.counts()["amazon"]["usd"] <= 0.01
+    assert server.counts()["amazon"].usd <= 0.01
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_a_file_of_another_layout_stops_the_run_before_it_spends(server, columns
     export("tuesday", reviews(40), **columns)
     with pytest.raises(InputError, match=f"tuesday.*{complaint}"):
         fire(schedule)
-    assert server.counts()["amazon"]["requests"] == 0
+    assert server.counts()["amazon"].requests == 0
 
 
 def test_five_stars_are_not_read_on_a_ten_point_scale(server):

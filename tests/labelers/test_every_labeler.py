@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sentivote import InputError
+from sentivote.emulator import Emulator
 from sentivote.labelers import make_labeler
-from sentivote.labelers.cloud.emulator import Emulator
 from sentivote.votes import Abstention, Vote
 from tests.tiny_models import tiny_classifier, tiny_nli
 

@@ -17,7 +17,7 @@ import torch
 from openpyxl import load_workbook
 
 import sentivote
-from sentivote.labelers.cloud.emulator import Emulator
+from sentivote.emulator import Emulator
 from sentivote.trainers import BUILT_IN
 from sentivote.trainers.ensembles.multi_view import MultiView
 from tests.made_up import tiny_options

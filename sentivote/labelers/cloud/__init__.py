@@ -1,1 +1,1 @@
-"""Paid services, their in-process mocks, and emulators of their wire protocols."""
+"""Paid services: an adapter for each, and the sending that they share."""

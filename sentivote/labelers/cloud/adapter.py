@@ -14,10 +14,11 @@ from pydantic import AfterValidator, Field
 
 from sentivote.errors import InputError, import_extra
 from sentivote.labelers.base import Service, Till
-from sentivote.labelers.cloud.delivery import Delivery, Document, Reply
-from sentivote.labelers.cloud.line import Line
-from sentivote.labelers.cloud.pace import SECONDS_IN
-from sentivote.labelers.cloud.trouble import Trouble
+from sentivote.labelers.cloud.circuit_breaker import CircuitBreaker
+from sentivote.labelers.cloud.client_pool import ClientPool
+from sentivote.labelers.cloud.errors import ServiceError
+from sentivote.labelers.cloud.rate_limiter import SECONDS_IN, RateLimiter
+from sentivote.labelers.cloud.sender import BatchSender, Document, Reply
 from sentivote.masking import mask_contacts
 from sentivote.sentiment import LABELS, NEUTRAL, UNKNOWN_LANGUAGE
 from sentivote.settings import Dollars, Options
@@ -74,7 +75,9 @@ class Adapter(Service):
         prefix = "emulated-" if self.simulated else ""
         name = f"{voter.name}:{argument}" if argument else voter.name
         self.voter = replace(voter, name=prefix + name, kind=prefix + voter.kind)
-        self._line = Line(self.connect, options.rate, options.concurrency)
+        self._breaker = CircuitBreaker(min(10, options.concurrency + 2))
+        self._clients = ClientPool(self.connect, options.concurrency)
+        self._limiter = RateLimiter(options.rate, self._breaker.sleep)
 
     @property
     def fingerprint(self) -> str:
@@ -122,7 +125,7 @@ class Adapter(Service):
 
     @abstractmethod
     def send(self, client: Any, documents: Sequence[Document]) -> Reply:
-        """Make one request. Raises Trouble in place of the SDK's errors."""
+        """Make one request. Raises ServiceError in place of the SDK's errors."""
 
     def units_as_sent(self, text: str) -> int:
         return max(self.fewest_units, math.ceil(len(text) / self.characters_a_unit))
@@ -144,12 +147,13 @@ class Adapter(Service):
         size = self.texts_a_request
         requests = [group[at : at + size] for group in groups.values() for at in range(0, len(group), size)]
         control, options = self._document(None, CONTROL_TEXT, "en"), self.options
-        Delivery(
-            self._line, till, self._send_safely, control, self.usd_per_unit, options.attempts, options.backoff
+        shared = self._breaker, self._clients, self._limiter
+        BatchSender(
+            *shared, till, self._send_safely, control, self.usd_per_unit, options.attempts, options.backoff
         ).run(requests, options.concurrency)
 
     def stop(self) -> None:
-        self._line.interrupt()
+        self._breaker.interrupt()
 
     def _document(self, position: int | None, text: str, language: str) -> Document:
         whole = _sendable(text)
@@ -159,7 +163,7 @@ class Adapter(Service):
     def _send_safely(self, client: Any, documents: Sequence[Document]) -> Reply:
         try:
             return self.send(client, documents)
-        except Trouble:
+        except ServiceError:
             raise
         except Exception as error:  # SDKs raise anything from KeyError to TypeError on an odd reply
             failure = Failure(f"its reply could not be read ({type(error).__name__})")

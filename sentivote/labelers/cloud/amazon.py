@@ -14,17 +14,17 @@ from sentivote.labelers.cloud.adapter import (
     language_or_english,
     vendor_vote,
 )
-from sentivote.labelers.cloud.delivery import Document, Reply
-from sentivote.labelers.cloud.trouble import (
-    Passing,
+from sentivote.labelers.cloud.errors import (
+    ServiceError,
     TextRefused,
-    Trouble,
-    dead_key,
+    TransientError,
+    bad_key,
     describe,
-    http_trouble,
+    http_error,
     no_reply,
     throttled,
 )
+from sentivote.labelers.cloud.sender import Document, Reply
 from sentivote.sentiment import NEGATIVE, NEUTRAL, POSITIVE
 from sentivote.settings import Dollars
 from sentivote.votes import Voter
@@ -111,18 +111,18 @@ class Amazon(Adapter):
                 LanguageCode=language_or_english(documents[0]),
             )
         except exceptions.ClientError as error:
-            raise _trouble(error.response) from None
+            raise _service_error(error.response) from None
         except (exceptions.ConnectionError, exceptions.HTTPClientError) as error:
             raise no_reply(error) from None
         except exceptions.ParamValidationError:
             raise TextRefused("it is empty") from None
         except (exceptions.TokenRetrievalError, exceptions.SSOError, exceptions.CredentialRetrievalError):
-            raise dead_key("its credentials could not be renewed") from None
+            raise bad_key("its credentials could not be renewed") from None
         answers = {
             item["Index"]: vendor_vote(item["Sentiment"], *(item["SentimentScore"][name] for name in _SCORES))
             for item in reply.get("ResultList", ())
         }
-        errors = {item["Index"]: _item_trouble(item.get("ErrorCode")) for item in reply.get("ErrorList", ())}
+        errors = {item["Index"]: _item_error(item.get("ErrorCode")) for item in reply.get("ErrorList", ())}
         return Reply(answers, errors)
 
 
@@ -130,21 +130,23 @@ def _mentions(code: str | None, words: tuple[str, ...]) -> bool:
     return any(word in str(code).lower().replace("_", "") for word in words)
 
 
-def _trouble(response: dict[str, Any]) -> Trouble:
+def _service_error(response: dict[str, Any]) -> ServiceError:
     code, metadata = response.get("Error", {}).get("Code"), response["ResponseMetadata"]
     status, headers = metadata["HTTPStatusCode"], metadata["HTTPHeaders"]
     reason = describe(status, code)
     if _mentions(code, _THROTTLING):
         return throttled(reason, headers)
     if _mentions(code, _DEAD_KEY):
-        return dead_key(reason)
+        return bad_key(reason)
     if _mentions(code, _ABOUT_A_TEXT):
         return TextRefused(reason)
     if _mentions(code, ("internalserver",)):
-        return Passing(reason)
-    return http_trouble(status, headers, code)
+        return TransientError(reason)
+    return http_error(status, headers, code)
 
 
-def _item_trouble(code: str | None) -> TextRefused | Passing:
+def _item_error(code: str | None) -> TextRefused | TransientError:
     """These codes are undocumented, so an unknown one is never taken as final."""
-    return (TextRefused if _mentions(code, (*_ABOUT_A_TEXT, "invalid")) else Passing)(describe(200, code))
+    return (TextRefused if _mentions(code, (*_ABOUT_A_TEXT, "invalid")) else TransientError)(
+        describe(200, code)
+    )

@@ -6,8 +6,8 @@ from typing import Any
 import regex
 
 from sentivote.labelers.cloud.adapter import Adapter, AdapterSettings, Rate, language_or_english, vendor_vote
-from sentivote.labelers.cloud.delivery import Document, Reply
-from sentivote.labelers.cloud.trouble import Passing, TextRefused, describe, http_trouble, no_reply
+from sentivote.labelers.cloud.errors import TextRefused, TransientError, describe, http_error, no_reply
+from sentivote.labelers.cloud.sender import Document, Reply
 from sentivote.sentiment import ALL_CLASSES, LABELS
 from sentivote.settings import Dollars
 from sentivote.votes import Answer, Voter
@@ -83,14 +83,14 @@ class Azure(Adapter):
             if response.status_code < 300:
                 return Reply({})
             code = getattr(getattr(error, "error", None), "code", None)
-            raise http_trouble(response.status_code, response.headers, code) from None
+            raise http_error(response.status_code, response.headers, code) from None
 
         answers: dict[int, Answer] = {}
-        errors: dict[int, TextRefused | Passing] = {}
+        errors: dict[int, TextRefused | TransientError] = {}
         for result in results:
             if result.is_error:
                 code = result.error.code
-                errors[int(result.id)] = (TextRefused if code in _ABOUT_A_TEXT else Passing)(
+                errors[int(result.id)] = (TextRefused if code in _ABOUT_A_TEXT else TransientError)(
                     describe(200, code)
                 )
             else:

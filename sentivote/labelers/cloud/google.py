@@ -12,17 +12,17 @@ import numpy as np
 from pydantic import Field
 
 from sentivote.labelers.cloud.adapter import Adapter, AdapterSettings, Concurrency, Rate, first_bytes
-from sentivote.labelers.cloud.delivery import Document, Reply
-from sentivote.labelers.cloud.trouble import (
-    Passing,
+from sentivote.labelers.cloud.errors import (
+    ServiceError,
     TextRefused,
-    Trouble,
-    dead_key,
+    TransientError,
+    bad_key,
     describe,
-    http_trouble,
+    http_error,
     no_reply,
     quota_spent,
 )
+from sentivote.labelers.cloud.sender import Document, Reply
 from sentivote.labelers.thresholds import Thresholds
 from sentivote.sentiment import UNKNOWN_LANGUAGE, Codes, Floats
 from sentivote.settings import Dollars
@@ -99,10 +99,10 @@ class Google(Adapter):
                 timeout=self.options.timeout,
             )
         except GoogleAPICallError as error:
-            raise _trouble(error.response) from None
+            raise _service_error(error.response) from None
         except GoogleAuthError as error:
-            passing = isinstance(error, TransportError) or error.retryable
-            raise (Passing if passing else dead_key)("no access token was granted") from None
+            transient = isinstance(error, TransportError) or error.retryable
+            raise (TransientError if transient else bad_key)("no access token was granted") from None
         except RequestException as error:
             raise no_reply(error) from None
 
@@ -114,14 +114,14 @@ class Google(Adapter):
         return Reply({0: self.options.vote(sentiment.score, sentiment.magnitude)})
 
 
-def _trouble(response: Any) -> Trouble:
+def _service_error(response: Any) -> ServiceError:
     status, body = response.status_code, response.text
     codes = re.findall(r'"(?:status|reason)":\s*"([A-Z_]+)"', body)
     code = codes[-1] if codes else None
     if status == 400 and ("API key" in body or "API_KEY" in body):
-        return dead_key(describe(status, code))
+        return bad_key(describe(status, code))
     if status == 400 and "not supported for document_sentiment" in body:
         return TextRefused("unsupported language")
     if status == 429 and "per day" in body.lower():
         return quota_spent(describe(status, code))
-    return http_trouble(status, response.headers, code)
+    return http_error(status, response.headers, code)

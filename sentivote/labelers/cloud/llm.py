@@ -11,8 +11,8 @@ from pydantic import Field
 
 from sentivote.errors import InputError
 from sentivote.labelers.cloud.adapter import Adapter, AdapterSettings, Rate, checked_url, first_bytes
-from sentivote.labelers.cloud.delivery import Document, Reply
-from sentivote.labelers.cloud.trouble import describe, http_trouble, no_reply, quota_spent
+from sentivote.labelers.cloud.errors import describe, http_error, no_reply, quota_spent
+from sentivote.labelers.cloud.sender import Document, Reply
 from sentivote.sentiment import LABELS
 from sentivote.settings import Dollars
 from sentivote.votes import Abstention, Answer, Failure, Vote, Voter
@@ -131,7 +131,7 @@ class Llm(Adapter):
             if error.code == "insufficient_quota":
                 raise quota_spent(describe(error.status_code, error.code)) from None
             code = ":".join(str(part) for part in (error.code, error.param) if part)
-            raise http_trouble(error.status_code, error.response.headers, code) from None
+            raise http_error(error.status_code, error.response.headers, code) from None
         except openai.APIConnectionError as error:
             raise no_reply(error) from None
         usage = reply.usage

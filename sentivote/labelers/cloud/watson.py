@@ -13,8 +13,15 @@ from sentivote.labelers.cloud.adapter import (
     language_or_english,
     vendor_vote,
 )
-from sentivote.labelers.cloud.delivery import Document, Reply
-from sentivote.labelers.cloud.trouble import Passing, TextRefused, dead_key, describe, http_trouble, no_reply
+from sentivote.labelers.cloud.errors import (
+    TextRefused,
+    TransientError,
+    bad_key,
+    describe,
+    http_error,
+    no_reply,
+)
+from sentivote.labelers.cloud.sender import Document, Reply
 from sentivote.settings import Dollars
 from sentivote.votes import Voter
 
@@ -78,10 +85,12 @@ class Watson(Adapter):
             try:
                 token: str = tokens.get_token()
             except ApiException as error:
-                passing = error.status_code == 429 or error.status_code >= 500
-                raise (Passing if passing else dead_key)(f"{describe(error.status_code)} from IAM") from None
+                transient = error.status_code == 429 or error.status_code >= 500
+                raise (TransientError if transient else bad_key)(
+                    f"{describe(error.status_code)} from IAM"
+                ) from None
             except RequestException:
-                raise Passing("could not reach IAM") from None
+                raise TransientError("could not reach IAM") from None
             self._tokens = tokens
         return token
 
@@ -103,7 +112,7 @@ class Watson(Adapter):
             for phrase in _ABOUT_A_TEXT:
                 if error.status_code in (400, 422) and phrase in str(error.message):
                     raise TextRefused(phrase) from None
-            raise http_trouble(error.status_code, error.http_response.headers) from None
+            raise http_error(error.status_code, error.http_response.headers) from None
         except RequestException as error:
             raise no_reply(error) from None
 

@@ -22,9 +22,9 @@ def test_each_text_is_sent_once_and_paid_for_as_billed(server, name):
     till = pay(labeler, texts)
     assert all(len(till.answers[at].scores) == len(labeler.voter.score_names) for at in range(26))
     counts = server.counts()[name]
-    assert server.desks[name].received == Counter(texts)
-    assert counts["requests"] == {"amazon": 2, "azure": 3}.get(name, 26)
-    assert (till.units, till.usd, till.open) == (counts["units"], pytest.approx(counts["usd"]), {})
+    assert server.services[name].received == Counter(texts)
+    assert counts.requests == {"amazon": 2, "azure": 3}.get(name, 26)
+    assert (till.units, till.usd, till.open) == (counts.units, pytest.approx(counts.usd), {})
     quoted = sum(map(labeler.units, texts))
     assert quoted > till.units if name == "llm" else quoted == till.units
 
@@ -37,21 +37,21 @@ def test_bills_worked_out_from_the_price_lists(server, name, usd):
     # Amazon's units: 3 + 3 + 4 + 10 + 11 + 15. Characters are billed, not bytes.
     texts = ["é" * length for length in (1, 300, 301, 1000, 1001, 1500)]
     assert pay(adapter(name), texts).usd == pytest.approx(usd)
-    assert server.counts()[name]["usd"] == pytest.approx(usd)
+    assert server.counts()[name].usd == pytest.approx(usd)
 
 
 @every_service
 def test_faults_change_no_vote(server, name):
     texts = reviews(100 if name in ("amazon", "azure") else 30)
     clean = ask(adapter(name), texts)
-    change(server.desks[name], faults=0.5, hang=0)
-    billed_before = server.counts()[name]["units"]
+    change(server.services[name], faults=0.5, hang=0)
+    billed_before = server.counts()[name].units
     till = pay(adapter(name, attempts=40), texts)
     assert [till.answers[at] for at in range(len(texts))] == clean
-    assert set(server.desks[name].answered.values()) == {2}
+    assert set(server.services[name].answered.values()) == {2}
     counts = server.counts()[name]
-    assert counts["faults"]
-    assert till.units >= counts["units"] - billed_before
+    assert counts.faults
+    assert till.units >= counts.units - billed_before
 
 
 @every_service
@@ -76,10 +76,10 @@ def test_a_refused_connection_is_not_billed(server, name):
 @every_service
 @pytest.mark.parametrize("state", ["dead-key", "no-quota"])
 def test_a_dead_key_or_spent_quota_is_found_by_one_request(server, name, state):
-    change(server.desks[name], state=state)
+    change(server.services[name], state=state)
     labeler = adapter(name)
     tills = [pay(labeler, reviews(60)) for _ in range(2)]
-    assert server.counts()[name]["requests"] == 1
+    assert server.counts()[name].requests == 1
     for till in tills:
         (failure,) = set(till.answers.values())
         assert (len(till.answers), till.units) == (60, 0)
@@ -88,17 +88,17 @@ def test_a_dead_key_or_spent_quota_is_found_by_one_request(server, name, state):
 
 @every_service
 def test_an_outage_does_not_crawl_through_every_text(server, name):
-    change(server.desks[name], state="down")
+    change(server.services[name], state="down")
     till = pay(adapter(name, attempts=3), reviews(500))
     assert [type(till.answers[at]) for at in range(500)] == [Failure] * 500
-    assert (server.counts()[name]["requests"] < 40, till.units) == (True, 0)
+    assert (server.counts()[name].requests < 40, till.units) == (True, 0)
 
 
 @every_service
 def test_the_sdk_adds_no_retries_of_its_own(server, name):
-    change(server.desks[name], state="down")
+    change(server.services[name], state="down")
     ask(adapter(name, attempts=3), ["Good"])
-    assert server.counts()[name]["requests"] == 3
+    assert server.counts()[name].requests == 3
 
 
 @every_service
@@ -123,7 +123,7 @@ def test_unreadable_replies_are_failures_and_soon_stop_the_spending(monkeypatch,
 @every_service
 def test_contacts_and_lone_surrogates_are_not_sent(server, name):
     (vote,) = ask(adapter(name), ["<b>Bad</b> \ud83d mail jo@example.com or ring +44 20 7946 0958"])
-    assert list(server.desks[name].received) == ["<b>Bad</b> ? mail [email] or ring [phone]"]
+    assert list(server.services[name].received) == ["<b>Bad</b> ? mail [email] or ring [phone]"]
     assert not vote.cut
 
 
@@ -141,7 +141,7 @@ def test_contacts_and_lone_surrogates_are_not_sent(server, name):
 def test_a_long_text_is_cut_in_the_services_own_unit(server, name, text, kept):
     votes = ask(adapter(name), ["Bien", text, "Mal", text[:kept]], "fr")
     assert [vote.cut for vote in votes] == [False, True, False, False]
-    assert server.desks[name].received[text[:kept]] == 2
+    assert server.services[name].received[text[:kept]] == 2
 
 
 @pytest.mark.parametrize("name", FOUR)
@@ -153,11 +153,11 @@ def test_every_language_that_it_claims_is_accepted(server, name):
 
 @every_service
 def test_the_budget_holds_across_batches_and_faults(server, name):
-    change(server.desks[name], faults=0.3, hang=0)
+    change(server.services[name], faults=0.3, hang=0)
     labeler = adapter(name)
     wanted = 30 * labeler.units("Lovely lamp number 10") * labeler.usd_per_unit
     till = pay(labeler, reviews(200), CountingTill(wanted))
-    assert 0 < server.counts()[name]["usd"] <= till.usd + 1e-12 <= wanted + 2e-12
+    assert 0 < server.counts()[name].usd <= till.usd + 1e-12 <= wanted + 2e-12
     assert len(till.answers) == 200
     assert {answer for answer in till.answers.values() if not isinstance(answer, Vote)} == {
         Failure(BUDGET_SPENT)
@@ -165,11 +165,11 @@ def test_the_budget_holds_across_batches_and_faults(server, name):
 
 
 def test_batches_at_once_share_one_rate_limit(server):
-    change(server.desks["amazon"], limit=6)
+    change(server.services["amazon"], limit=6)
     labeler = adapter("amazon", rate="6/s")
     with ThreadPoolExecutor() as pool:
         tills = list(pool.map(lambda _: pay(labeler, reviews(100)), range(3)))
-    assert server.counts()["amazon"]["over_limit"] == 0
+    assert server.counts()["amazon"].over_limit == 0
     assert [len(till.answers) for till in tills] == [100] * 3
 
 
@@ -180,15 +180,15 @@ def test_a_request_that_is_held_up_on_its_way_breaks_no_limit(server):
                 time.sleep(0.4)
             return super().reserve(units, usd)
 
-    change(server.desks["watson"], limit=5)
+    change(server.services["watson"], limit=5)
     assert len(pay(adapter("watson", rate="5/s"), reviews(9), SlowDisk()).answers) == 9
-    assert server.counts()["watson"]["over_limit"] == 0
+    assert server.counts()["watson"].over_limit == 0
 
 
 def test_being_throttled_outlasts_the_attempts(server):
-    change(server.desks["watson"], limit=5)
+    change(server.services["watson"], limit=5)
     assert {type(answer) for answer in ask(adapter("watson", attempts=1), reviews(8))} == {Vote}
-    assert server.counts()["watson"]["over_limit"] == 3
+    assert server.counts()["watson"].over_limit == 3
 
 
 @every_service

@@ -89,7 +89,7 @@ def test_amazon_is_joined_on_index_and_only_the_failed_item_is_sent_again(monkey
 
 def test_amazon_gets_one_language_a_request(server):
     adapter("amazon").ask(["Good", "Bien", "Ok", "Mal"], ["en", "fr", "und", "fr"])
-    assert server.counts()["amazon"]["requests"] == 2
+    assert server.counts()["amazon"].requests == 2
 
 
 def test_an_aws_profile_cannot_pass_another_server_off_as_amazon(monkeypatch):

@@ -29,7 +29,7 @@ ALL_FOUR = ("in.csv", "--labelers", ",".join(FOUR), "--ask-all", "--language", "
 
 
 def bill(server):
-    return sum(count["usd"] for count in server.counts().values())
+    return sum(count.usd for count in server.counts().values())
 
 
 def test_the_quote_is_the_bill_and_nothing_is_paid_for_twice(run, server):
@@ -39,23 +39,23 @@ def test_the_quote_is_the_bill_and_nothing_is_paid_for_twice(run, server):
 
     status, summary = run("label", *ALL_FOUR, "--budget", 1, "--out", "labels.csv")
     assert (status, summary["cost_usd"], bill(server)) == (0, expected, expected)
-    assert [server.counts()[name]["requests"] for name in FOUR] == [26, 2, 26, 3]
+    assert [server.counts()[name].requests for name in FOUR] == [26, 2, 26, 3]
     assert "vote_emulated-google" in pd.read_csv("labels.csv")
     assert run("quote", *ALL_FOUR)[1]["cost_usd"] == 0
 
 
 def test_a_dead_key_leaves_rows_pending_and_retry_sends_those_alone(run, server):
-    change(server.desks["azure"], state="dead-key")
+    change(server.services["azure"], state="dead-key")
     status, summary = run("label", *ALL_FOUR, "--budget", 1)
     assert (status, summary["status"]) == (3, {"pending": 26})
     assert [(one["labeler"], one["reason"][:8]) for one in summary["failures"]] == [
         ("emulated-azure", "HTTP 401")
     ]
 
-    change(server.desks["azure"], state="up")
+    change(server.services["azure"], state="up")
     status, summary = run("retry", "--budget", 1)
     assert (status, summary["cost_usd"]) == (0, pytest.approx(0.026))
-    assert [server.counts()[name]["requests"] for name in FOUR] == [26, 2, 26, 4]
+    assert [server.counts()[name].requests for name in FOUR] == [26, 2, 26, 4]
 
 
 def test_a_missing_key_is_found_before_any_service_is_paid(run, server, monkeypatch):
@@ -65,8 +65,8 @@ def test_a_missing_key_is_found_before_any_service_is_paid(run, server, monkeypa
 
 
 def test_the_cap_holds_across_services_and_faults(run, server):
-    for desk in server.desks.values():
-        change(desk, faults=0.5, hang=0)
+    for service in server.services.values():
+        change(service, faults=0.5, hang=0)
     status, summary = run("label", *ALL_FOUR, "--budget", 0.1)
     assert status == 3
     assert 0.05 < bill(server) <= summary["cost_usd"] + 1e-9 <= 0.1 + 2e-9
@@ -81,6 +81,6 @@ def test_only_new_texts_or_a_new_model_are_sent_and_no_key_is_stored(run, server
             run("label", "in.csv", "--labelers", f"llm:{model}", "--set", "llm.price=1", "--budget", 1)[0]
             == 0
         )
-        sent.append(server.counts()["llm"]["texts"] - sum(sent))
+        sent.append(server.counts()["llm"].texts - sum(sent))
     assert sent == [3, 1, 4]
     assert not any(b"sk-not" in path.read_bytes() for path in Path().rglob("*") if path.is_file())

@@ -5,12 +5,12 @@ import random
 import threading
 import time
 from collections import Counter, deque
-from dataclasses import replace
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from pydantic import Field
 
-from sentivote.labelers.cloud.emulator.wire import Protocol, Request, Response
+from sentivote.emulator.wire import Protocol, Request, Response
 from sentivote.settings import Options
 
 FAULTS = ("throttled", "broken", "timed-out", "dropped", "document")
@@ -26,7 +26,20 @@ class Conditions(Options):
     state: Literal["up", "down", "dead-key", "no-quota"] = "up"
 
 
-class Desk:
+@dataclass
+class Counts:
+    """What a service was sent, and what it billed."""
+
+    requests: int = 0
+    texts: int = 0
+    distinct_texts: int = 0
+    over_limit: int = 0
+    faults: dict[str, int] = field(default_factory=dict)
+    units: int = 0
+    usd: float = 0.0
+
+
+class EmulatedService:
     """`conditions` may be replaced while it runs."""
 
     def __init__(self, protocol: Protocol, conditions: Conditions, seed: int) -> None:
@@ -34,35 +47,38 @@ class Desk:
         self.conditions = conditions
         self.received: Counter[str] = Counter()
         self.answered: Counter[str] = Counter()  # texts whose result was written to the connection
-        self._tally: Counter[str] = Counter()
-        self._faults: Counter[str] = Counter()
+        self.counts = Counts()
         self._arrivals: deque[float] = deque()
         self._random = random.Random(f"{seed}:{protocol.name}")
         self._lock = threading.Lock()
 
     def serve(self, request: Request) -> Response | None:
         """The response, or None to close the connection without one."""
-        conditions, texts = self.conditions, self.protocol.texts(request)
+        conditions, counts, texts = self.conditions, self.counts, self.protocol.texts(request)
         with self._lock:
-            self._tally["requests"] += 1
             self.received.update(texts)
-            if turned_away := self._turn_away(request, conditions):
-                return turned_away
+            counts.requests += 1
+            counts.texts += len(texts)
+            counts.distinct_texts = len(self.received)
+            if rejection := self._rejection(request, conditions):
+                return rejection
             fault = self._random.choice(FAULTS) if self._random.random() < conditions.faults else None
-            spoilt = self._random.randrange(len(texts)) if fault == "document" else None
-            self._faults.update([fault] if fault else [])
+            failing = self._random.randrange(len(texts)) if fault == "document" else None
+            if fault:
+                counts.faults[fault] = counts.faults.get(fault, 0) + 1
         if fault in ("throttled", "broken"):
             response = self.protocol.error(fault)
         else:
-            response = self.protocol.answer(request, spoilt)
+            response = self.protocol.answer(request, failing)
         lost = fault in ("timed-out", "dropped")
         with self._lock:
-            self._tally["units"] += response.units
+            counts.units += response.units
+            counts.usd = float(counts.units * self.protocol.usd_per_unit)
             self.answered.update([] if lost else response.answered)
         time.sleep(conditions.hang if fault == "timed-out" else conditions.latency)
         return None if lost else response
 
-    def _turn_away(self, request: Request, conditions: Conditions) -> Response | None:
+    def _rejection(self, request: Request, conditions: Conditions) -> Response | None:
         protocol, now = self.protocol, time.monotonic()
         if protocol.key_header not in request.headers:
             return protocol.error("dead-key")
@@ -73,18 +89,6 @@ class Desk:
         if len(self._arrivals) < (conditions.limit or protocol.limit):
             self._arrivals.append(now)
             return None
-        self._tally["over_limit"] += 1
+        self.counts.over_limit += 1
         wait = math.ceil(self._arrivals[0] + protocol.window - now)
         return replace(protocol.error("throttled"), headers={"Retry-After": str(wait)})
-
-    def counts(self) -> dict[str, Any]:
-        with self._lock:
-            return {
-                "requests": self._tally["requests"],
-                "texts": self.received.total(),
-                "distinct_texts": len(self.received),
-                "over_limit": self._tally["over_limit"],
-                "faults": dict(self._faults),
-                "units": self._tally["units"],
-                "usd": float(self._tally["units"] * self.protocol.usd_per_unit),
-            }

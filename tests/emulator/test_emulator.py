@@ -11,7 +11,7 @@ from azure.core.exceptions import HttpResponseError
 from botocore.exceptions import ClientError
 from google.api_core.exceptions import TooManyRequests
 
-from sentivote.labelers.cloud.emulator import Conditions
+from sentivote.emulator import Conditions
 from tests.cloud import adapter, ask
 
 
@@ -26,7 +26,7 @@ from tests.cloud import adapter, ask
 def test_amazons_limits(server, texts, language, code):
     with pytest.raises(ClientError, match=code):
         adapter("amazon").connect().batch_detect_sentiment(TextList=texts, LanguageCode=language)
-    assert server.counts()["amazon"]["usd"] == 0
+    assert server.counts()["amazon"].usd == 0
 
 
 def test_azures_limits(server):
@@ -53,11 +53,11 @@ def test_watson_cuts_silently(server):
 
 
 def test_googles_real_rate_limit(server):
-    server.desks["google"].conditions = Conditions()
+    server.services["google"].conditions = Conditions()
     ask(adapter("google"), [f"Good {number}" for number in range(600)])
     with pytest.raises(TooManyRequests):
         adapter("google").connect().analyze_sentiment(document={"content": "Good"}, retry=None)
-    assert server.counts()["google"]["over_limit"] == 1
+    assert server.counts()["google"].over_limit == 1
 
 
 def test_the_command_prints_what_to_export_and_then_its_counts(monkeypatch):

@@ -16,8 +16,17 @@ from tenacity import (
 )
 
 from sentivote.labelers.base import Till
-from sentivote.labelers.cloud.line import Line, LineClosed
-from sentivote.labelers.cloud.trouble import Fatal, Passing, Refused, TextRefused, Throttled, Trouble
+from sentivote.labelers.cloud.circuit_breaker import CircuitBreaker, ServiceStopped
+from sentivote.labelers.cloud.client_pool import ClientPool
+from sentivote.labelers.cloud.errors import (
+    FatalError,
+    RateLimited,
+    RequestRefused,
+    ServiceError,
+    TextRefused,
+    TransientError,
+)
+from sentivote.labelers.cloud.rate_limiter import RateLimiter
 from sentivote.votes import BUDGET_SPENT, Abstention, Answer, Failure, Vote
 
 NO_ANSWER = Failure("its reply held no answer for this text")
@@ -40,15 +49,17 @@ class Reply:
     """Answers and unbilled errors, by place in the request. `units` is the bill, if the service states it."""
 
     answers: Mapping[int, Answer]
-    errors: Mapping[int, TextRefused | Passing] = field(default_factory=dict)
+    errors: Mapping[int, TextRefused | TransientError] = field(default_factory=dict)
     units: int | None = None
 
 
 @dataclass
-class Delivery:
-    """`send` makes one request, and returns a Reply or raises Trouble."""
+class BatchSender:
+    """`send` makes one request, and returns a Reply or raises ServiceError."""
 
-    line: Line
+    breaker: CircuitBreaker
+    clients: ClientPool
+    limiter: RateLimiter
     till: Till
     send: Callable[[Any, Sequence[Document]], Reply]
     control: Document
@@ -58,7 +69,7 @@ class Delivery:
     _answered: set[int] = field(default_factory=set)
 
     def run(self, requests: Sequence[Sequence[Document]], threads: int) -> None:
-        """Settle an answer for every document, unless the line is interrupted."""
+        """Settle an answer for every document, unless the service is interrupted."""
         queue = deque(requests)
         crashes: list[BaseException] = []
         # Daemons, so that a request that hangs cannot hold up the exit after Ctrl-C.
@@ -71,20 +82,23 @@ class Delivery:
                 worker.start()
             self._join(workers)
         except BaseException:
-            self.line.interrupt()
+            self.breaker.interrupt()
             self._join(workers)
             raise
         if crashes:
             raise crashes[0]
-        if self.line.reason and not self.line.interrupted_at:
+        if self.breaker.reason and not self.breaker.interrupted_at:
             self._answer(
-                [document for request in requests for document in request], Failure(self.line.reason)
+                [document for request in requests for document in request], Failure(self.breaker.reason)
             )
 
     def _join(self, workers: list[threading.Thread]) -> None:
         for worker in workers:
             while worker.is_alive():
-                if self.line.interrupted_at and time.monotonic() > self.line.interrupted_at + _GRACE_SECONDS:
+                if (
+                    self.breaker.interrupted_at
+                    and time.monotonic() > self.breaker.interrupted_at + _GRACE_SECONDS
+                ):
                     return
                 worker.join(0.1)
 
@@ -95,41 +109,41 @@ class Delivery:
                     request = queue.popleft()
                 except IndexError:
                     return
-                self._deliver(request, self.attempts)
-        except LineClosed:
+                self._send(request, self.attempts)
+        except ServiceStopped:
             return
         except BaseException as crash:
             crashes.append(crash)
-            self.line.interrupt()
+            self.breaker.interrupt()
 
-    def _deliver(self, documents: Sequence[Document], attempts: int) -> None:
+    def _send(self, documents: Sequence[Document], attempts: int) -> None:
         began = time.monotonic()
         try:
             self._with_retries(documents, attempts)
-        except Refused as refusal:
+        except RequestRefused as refusal:
             self._find_refused(self._unanswered(documents), refusal)
-        except Passing as trouble:
-            self.line.note_failure(began, str(trouble))
+        except TransientError as error:
+            self.breaker.note_failure(began, str(error))
             left = self._unanswered(documents)
-            if len(left) == 1 or isinstance(trouble, Throttled):
-                self._answer(left, Failure(str(trouble)))
+            if len(left) == 1 or isinstance(error, RateLimited):
+                self._answer(left, Failure(str(error)))
                 return
             # One text may be what breaks the request, so each gets a last try alone.
             for document in left:
-                self._deliver([document], attempts=1)
+                self._send([document], attempts=1)
 
-    def _find_refused(self, documents: Sequence[Document], refusal: Refused) -> None:
+    def _find_refused(self, documents: Sequence[Document], refusal: RequestRefused) -> None:
         if half := len(documents) // 2:
-            self._deliver(documents[:half], self.attempts)
-            self._deliver(documents[half:], self.attempts)
+            self._send(documents[:half], self.attempts)
+            self._send(documents[half:], self.attempts)
             return
         # An abstention is for ever, so a vague refusal becomes one only if a harmless text gets through.
         try:
             if not isinstance(refusal, TextRefused):
                 self._with_retries([self.control], self.attempts)
-        except Refused as general:
-            self.line.close(f"{general}: it refuses every request; check its key, endpoint and settings")
-        except Passing:
+        except RequestRefused as general:
+            self.breaker.stop(f"{general}: it refuses every request; check its key, endpoint and settings")
+        except TransientError:
             self._answer(documents, Failure(str(refusal)))
         else:
             self._answer(documents, _abstention(refusal))
@@ -139,43 +153,46 @@ class Delivery:
         jittered = wait_exponential(self.backoff, longest) + wait_random_exponential(self.backoff, longest)
 
         def wait(state: RetryCallState) -> float:
-            return max(jittered(state), _trouble_of(state).wait)
+            return max(jittered(state), _error_of(state).wait)
 
         def give_up(state: RetryCallState) -> bool:
             # An earlier run may have used up the rate limit's window; outlast it.
-            young = time.monotonic() - state.start_time < 1.25 * self.line.pace.window
+            young = time.monotonic() - state.start_time < 1.25 * self.limiter.window
             return state.attempt_number >= attempts and not (
-                young and isinstance(_trouble_of(state), Throttled)
+                young and isinstance(_error_of(state), RateLimited)
             )
 
-        retrying = Retrying(self.line.sleep, give_up, wait, retry_if_exception_type(Passing), reraise=True)
+        retrying = Retrying(
+            self.breaker.sleep, give_up, wait, retry_if_exception_type(TransientError), reraise=True
+        )
         retrying(lambda: self._attempt(self._unanswered(documents)))
 
     def _attempt(self, documents: Sequence[Document]) -> None:
         units = sum(document.units for document in documents)
-        with self.line.turn() as client:
+        with self.clients.client() as client, self.limiter.request():
+            self.breaker.sleep(0)
             ticket = self.till.reserve(units, units * self.usd_per_unit)
             if ticket is None:
-                self.line.close(BUDGET_SPENT)
-                raise LineClosed
+                self.breaker.stop(BUDGET_SPENT)
+                raise ServiceStopped
             sent_at = time.monotonic()
             try:
                 reply = self.send(client, documents)
-            except Trouble as trouble:
-                if isinstance(trouble, Fatal):
-                    self.line.close(str(trouble))
-                self._settle(ticket, units if trouble.billed else 0, {})
-                self.line.sleep(0)
+            except ServiceError as error:
+                if isinstance(error, FatalError):
+                    self.breaker.stop(str(error))
+                self._settle(ticket, units if error.billed else 0, {})
+                self.breaker.sleep(0)
                 raise
             self._accept(ticket, documents, reply, sent_at)
 
     def _accept(self, ticket: int, documents: Sequence[Document], reply: Reply, sent_at: float) -> None:
-        """Commit what a reply settles, and raise Passing if some of its texts should be sent again."""
+        """Commit what a reply settles, and raise TransientError if some of its texts should be sent again."""
         answers: dict[Document, Answer] = {}
-        again: Passing | None = None
+        again: TransientError | None = None
         units = 0
         for place, document in enumerate(documents):
-            if isinstance(error := reply.errors.get(place), Passing):
+            if isinstance(error := reply.errors.get(place), TransientError):
                 again = error
             elif error:
                 answers[document] = _abstention(error)
@@ -187,9 +204,9 @@ class Delivery:
 
         failures = [answer for answer in answers.values() if isinstance(answer, Failure)]
         if len(failures) < len(answers):
-            self.line.note_answer()
+            self.breaker.note_answer()
         elif failures:
-            self.line.note_failure(sent_at, failures[0].reason)
+            self.breaker.note_failure(sent_at, failures[0].reason)
         if again:
             raise again
 
@@ -206,9 +223,9 @@ class Delivery:
         self._answered.update(placed)
 
 
-def _abstention(refusal: Refused) -> Abstention:
+def _abstention(refusal: RequestRefused) -> Abstention:
     return Abstention(f"the service refuses this text ({refusal})")
 
 
-def _trouble_of(state: RetryCallState) -> Any:
+def _error_of(state: RetryCallState) -> Any:
     return state.outcome and state.outcome.exception()

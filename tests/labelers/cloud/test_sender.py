@@ -7,8 +7,8 @@ from email.utils import formatdate
 
 import pytest
 
-from sentivote.labelers.cloud.line import Line
-from sentivote.labelers.cloud.trouble import Fatal, http_trouble
+from sentivote.labelers.cloud.circuit_breaker import CircuitBreaker
+from sentivote.labelers.cloud.errors import FatalError, http_error
 from sentivote.votes import Abstention, Failure, Vote
 from tests.cloud import CountingTill, adapter, ask, canned, pay, reviews
 
@@ -23,9 +23,11 @@ def comprehend(request):
 @pytest.fixture
 def waits(monkeypatch):
     """The back-off waits asked for; none is really waited."""
-    asked, sleep = [], Line.sleep
+    asked, sleep = [], CircuitBreaker.sleep
     monkeypatch.setattr(
-        Line, "sleep", lambda line, seconds: (seconds and asked.append(seconds), sleep(line, 0))
+        CircuitBreaker,
+        "sleep",
+        lambda breaker, seconds: (seconds and asked.append(seconds), sleep(breaker, 0)),
     )
     return asked
 
@@ -44,10 +46,10 @@ def test_back_off_doubles_with_jitter(monkeypatch, waits):
 
 
 def test_every_form_of_retry_after():
-    assert http_trouble(429, {"retry-after-ms": "1500", "retry-after": "2"}).wait == 1.5
-    assert 100 < http_trouble(503, {"retry-after": formatdate(time.time() + 200, usegmt=True)}).wait <= 200
-    assert http_trouble(429, {"retry-after": "soon"}).wait == 0
-    assert isinstance(http_trouble(429, {"retry-after": "86400"}), Fatal)
+    assert http_error(429, {"retry-after-ms": "1500", "retry-after": "2"}).wait == 1.5
+    assert 100 < http_error(503, {"retry-after": formatdate(time.time() + 200, usegmt=True)}).wait <= 200
+    assert http_error(429, {"retry-after": "soon"}).wait == 0
+    assert isinstance(http_error(429, {"retry-after": "86400"}), FatalError)
 
 
 @pytest.mark.parametrize(
@@ -125,4 +127,4 @@ def test_a_till_that_raises_stops_the_service(server):
     with pytest.raises(OSError, match="No space"):
         pay(labeler, reviews(50), FullDisk())
     assert pay(labeler, reviews(50)).answers == {}
-    assert server.counts()["google"]["requests"] == 1
+    assert server.counts()["google"].requests == 1

@@ -43,8 +43,8 @@ class Protocol(ABC):
     def texts(self, request: Request) -> list[str]: ...
 
     @abstractmethod
-    def answer(self, request: Request, spoilt: int | None) -> Response:
-        """The reply, in which the text at `spoilt` gets an error of its own."""
+    def answer(self, request: Request, failing: int | None) -> Response:
+        """The reply, in which the text at `failing` gets an error of its own."""
 
     @abstractmethod
     def error_body(self, status: int, code: str, message: str) -> Any: ...

@@ -6,12 +6,13 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import asdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
-from sentivote.labelers.cloud.emulator.desk import Conditions, Desk
-from sentivote.labelers.cloud.emulator.protocols import PROTOCOLS
-from sentivote.labelers.cloud.emulator.wire import Request, Response
+from sentivote.emulator.protocols import PROTOCOLS
+from sentivote.emulator.service import Conditions, Counts, EmulatedService
+from sentivote.emulator.wire import Request, Response
 
 _NOT_FOUND = Response(404, {"error": {"code": "NotFound", "message": "No emulated service has this path."}})
 
@@ -24,8 +25,10 @@ class Emulator(ThreadingHTTPServer):
     def __init__(
         self, conditions: Mapping[str, Conditions] | None = None, port: int = 0, seed: int = 0
     ) -> None:
-        self.desks = {
-            protocol.name: Desk(protocol, (conditions or {}).get(protocol.name, Conditions()), seed)
+        self.services = {
+            protocol.name: EmulatedService(
+                protocol, (conditions or {}).get(protocol.name, Conditions()), seed
+            )
             for protocol in PROTOCOLS
         }
         super().__init__(("127.0.0.1", port), _Handler)
@@ -43,8 +46,8 @@ class Emulator(ThreadingHTTPServer):
         """The variables that send every adapter here."""
         return {name: value for each in PROTOCOLS for name, value in each.environment(self.url).items()}
 
-    def counts(self) -> dict[str, dict[str, Any]]:
-        return {name: desk.counts() for name, desk in self.desks.items()}
+    def counts(self) -> dict[str, Counts]:
+        return {name: service.counts for name, service in self.services.items()}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -65,7 +68,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self) -> None:
-        self._write(Response(200, self.server.counts()) if self.path == "/counts" else _NOT_FOUND)
+        counts = {name: asdict(count) for name, count in self.server.counts().items()}
+        self._write(Response(200, counts) if self.path == "/counts" else _NOT_FOUND)
 
     def do_POST(self) -> None:
         content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -77,12 +81,12 @@ class _Handler(BaseHTTPRequestHandler):
     def _respond(self, path: str, content: bytes) -> Response | None:
         if path == "/identity/token":
             return _iam_token()
-        for desk in self.server.desks.values():
-            if desk.protocol.path == path:
+        for service in self.server.services.values():
+            if service.protocol.path == path:
                 try:
-                    return desk.serve(Request(self.headers, json.loads(content), len(content)))
+                    return service.serve(Request(self.headers, json.loads(content), len(content)))
                 except (ValueError, LookupError, TypeError, AttributeError):
-                    return desk.protocol.error("invalid")
+                    return service.protocol.error("invalid")
         return _NOT_FOUND
 
     def _write(self, response: Response) -> None:

@@ -22,13 +22,13 @@ _ADVICE = {
 }
 
 
-class Trouble(Exception):
+class ServiceError(Exception):
     """A request, or one text in it, got no answer."""
 
     billed = False
 
 
-class Passing(Trouble):
+class TransientError(ServiceError):
     """Sending it again may work, after `wait` seconds if the service named a time."""
 
     def __init__(self, reason: str, wait: float = 0.0, billed: bool = False) -> None:
@@ -37,19 +37,19 @@ class Passing(Trouble):
         self.billed = billed
 
 
-class Throttled(Passing):
+class RateLimited(TransientError):
     """Over the service's rate limit."""
 
 
-class Refused(Trouble):
+class RequestRefused(ServiceError):
     """Called invalid: the fault of one text, or of every request that we send."""
 
 
-class TextRefused(Refused):
+class TextRefused(RequestRefused):
     """Called invalid for a reason that can only lie in a text."""
 
 
-class Fatal(Trouble):
+class FatalError(ServiceError):
     """No request will work until the user acts: a dead key, a spent quota, a wrong endpoint."""
 
 
@@ -59,40 +59,40 @@ def describe(status: int, code: object = None) -> str:
     return f"HTTP {status} {code}" if named else f"HTTP {status}"
 
 
-def http_trouble(status: int, headers: Mapping[str, str], code: object = None) -> Trouble:
+def http_error(status: int, headers: Mapping[str, str], code: object = None) -> ServiceError:
     """The usual meaning of an error status."""
     reason = describe(status, code)
     if status == 429:
         return throttled(reason, headers)
     if status == 408 or status >= 500:
-        return Passing(reason, min(_retry_after(headers), LONGEST_RETRY_AFTER))
+        return TransientError(reason, min(_retry_after(headers), LONGEST_RETRY_AFTER))
     if status in (400, 413, 422):
-        return Refused(reason)
-    return Fatal(f"{reason}: {_ADVICE.get(status, 'check its endpoint')}")
+        return RequestRefused(reason)
+    return FatalError(f"{reason}: {_ADVICE.get(status, 'check its endpoint')}")
 
 
-def throttled(reason: str, headers: Mapping[str, str]) -> Trouble:
+def throttled(reason: str, headers: Mapping[str, str]) -> ServiceError:
     wait = _retry_after(headers)
-    return quota_spent(reason) if wait > LONGEST_RETRY_AFTER else Throttled(reason, wait)
+    return quota_spent(reason) if wait > LONGEST_RETRY_AFTER else RateLimited(reason, wait)
 
 
-def quota_spent(reason: str) -> Fatal:
-    return Fatal(f"{reason}: its quota is spent")
+def quota_spent(reason: str) -> FatalError:
+    return FatalError(f"{reason}: its quota is spent")
 
 
-def dead_key(reason: str) -> Fatal:
-    return Fatal(f"{reason}: {_ADVICE[401]}")
+def bad_key(reason: str) -> FatalError:
+    return FatalError(f"{reason}: {_ADVICE[401]}")
 
 
-def no_reply(error: BaseException) -> Passing:
+def no_reply(error: BaseException) -> TransientError:
     """A time-out or a broken connection, taken to be billed unless the request cannot have arrived."""
     causes = [error]
     while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
         causes.append(cause)
     if any(isinstance(cause, _NEVER_CONNECTED) for cause in causes):
-        return Passing("could not connect")
+        return TransientError("could not connect")
     timed_out = any(isinstance(cause, TimeoutError) for cause in causes)
-    return Passing("timed out" if timed_out else "the connection dropped", billed=True)
+    return TransientError("timed out" if timed_out else "the connection dropped", billed=True)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:

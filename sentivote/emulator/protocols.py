@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 
 import regex
 
-from sentivote.labelers.cloud.emulator.wire import Protocol, Request, Response
-from sentivote.labelers.cloud.opinion import opinion
+from sentivote.emulator.fake_sentiment import fake_sentiment
+from sentivote.emulator.wire import Protocol, Request, Response
 
 KEY = "emulator"
 LLM_BASE = "/sentivote-emulator/v1"
@@ -38,7 +38,7 @@ class Google(Protocol):
     def error_body(self, status: int, code: str, message: str) -> Any:
         return {"error": {"code": status, "message": message, "status": code}}
 
-    def answer(self, request: Request, spoilt: int | None) -> Response:
+    def answer(self, request: Request, failing: int | None) -> Response:
         (text,) = self.texts(request)
         language = request.body["document"].get("languageCode") or "en"
         if not 0 < len(text.encode()) <= 1_000_000:
@@ -46,10 +46,10 @@ class Google(Protocol):
         if language not in self.languages.split():
             message = f"The language {language} is not supported for document_sentiment analysis."
             return self.refusal(400, "INVALID_ARGUMENT", message)
-        if spoilt is not None:
+        if failing is not None:
             return self.error("broken")
-        held = opinion(self.name, text)
-        sentiment = {"score": held.polarity, "magnitude": abs(held.polarity) + held.mixed}
+        fake = fake_sentiment(self.name, text)
+        sentiment = {"score": fake.polarity, "magnitude": abs(fake.polarity) + fake.mixed}
         body = {"documentSentiment": sentiment, "languageCode": language, "languageSupported": True}
         return Response(200, body | {"sentences": []}, [text], _blocks(text, 1000))
 
@@ -76,7 +76,7 @@ class Amazon(Protocol):
     def error_body(self, status: int, code: str, message: str) -> Any:
         return {"__type": code, "Message": message}
 
-    def answer(self, request: Request, spoilt: int | None) -> Response:
+    def answer(self, request: Request, failing: int | None) -> Response:
         texts = self.texts(request)
         operation = request.headers["X-Amz-Target"], request.headers["Content-Type"]
         if operation != ("Comprehend_20171127.BatchDetectSentiment", "application/x-amz-json-1.1"):
@@ -89,14 +89,14 @@ class Amazon(Protocol):
             return self.refusal(400, "UnsupportedLanguageException", "The language is not supported.")
         results, errors, answered = [], [], []
         for index, text in enumerate(texts):
-            if index == spoilt:
+            if index == failing:
                 errors.append(
                     {"Index": index, "ErrorCode": "INTERNAL_SERVER_ERROR", "ErrorMessage": "Retry."}
                 )
                 continue
-            held = opinion(self.name, text)
-            scores = dict(zip(("Negative", "Neutral", "Positive", "Mixed"), held.shares(True), strict=True))
-            results.append({"Index": index, "Sentiment": held.label.upper(), "SentimentScore": scores})
+            fake = fake_sentiment(self.name, text)
+            scores = dict(zip(("Negative", "Neutral", "Positive", "Mixed"), fake.shares(True), strict=True))
+            results.append({"Index": index, "Sentiment": fake.label.upper(), "SentimentScore": scores})
             answered.append(text)
         units = sum(max(3, _blocks(text, 100)) for text in answered)
         return Response(200, {"ResultList": results, "ErrorList": errors}, answered, units)
@@ -124,7 +124,7 @@ class Watson(Protocol):
     def error_body(self, status: int, code: str, message: str) -> Any:
         return {"error": message, "code": status}
 
-    def answer(self, request: Request, spoilt: int | None) -> Response:
+    def answer(self, request: Request, failing: int | None) -> Response:
         (text,) = self.texts(request)
         if not text or "sentiment" not in request.body["features"]:
             return self.error("invalid")
@@ -132,13 +132,13 @@ class Watson(Protocol):
             return self.refusal(422, "", "not enough text for language id")
         if (language := request.body.get("language", "en")) not in self.languages.split():
             return self.refusal(400, "", f"unsupported text language: {language}")
-        if spoilt is not None:
+        if failing is not None:
             return self.error("broken")
         read = text[:50_000]
-        held = opinion(self.name, read)
-        sentiment: dict[str, Any] = {"score": held.polarity, "label": held.label}
-        if held.mixed:
-            sentiment |= {"mixed": "1", "label": "positive" if held.polarity > 0 else "negative"}
+        fake = fake_sentiment(self.name, read)
+        sentiment: dict[str, Any] = {"score": fake.polarity, "label": fake.label}
+        if fake.mixed:
+            sentiment |= {"mixed": "1", "label": "positive" if fake.polarity > 0 else "negative"}
         usage = {"text_units": _blocks(read, 10_000), "text_characters": len(read), "features": 1}
         body = {"usage": usage, "language": language, "sentiment": {"document": sentiment}}
         return Response(200, body, [text], usage["text_units"])
@@ -170,7 +170,7 @@ class Azure(Protocol):
     def error_body(self, status: int, code: str, message: str) -> Any:
         return {"error": {"code": code, "message": message}}
 
-    def answer(self, request: Request, spoilt: int | None) -> Response:
+    def answer(self, request: Request, failing: int | None) -> Response:
         documents = request.body["analysisInput"]["documents"]
         if len(documents) > 10:
             return self.refusal(400, "InvalidDocumentBatch", "At most 10 documents.")
@@ -179,13 +179,13 @@ class Azure(Protocol):
         results: list[dict[str, Any]] = []
         errors, answered = [], []
         for index, document in enumerate(documents):
-            if code := "InternalServerError" if index == spoilt else self._fault_in(document):
+            if code := "InternalServerError" if index == failing else self._fault_in(document):
                 error = {"code": "InvalidArgument", "message": code}
                 errors.append({"id": document["id"], "error": error | {"innererror": error | {"code": code}}})
                 continue
-            held = opinion(self.name, document["text"])
-            scores = dict(zip(("negative", "neutral", "positive"), held.shares(), strict=True))
-            result = {"id": document["id"], "sentiment": held.label, "confidenceScores": scores}
+            fake = fake_sentiment(self.name, document["text"])
+            scores = dict(zip(("negative", "neutral", "positive"), fake.shares(), strict=True))
+            result = {"id": document["id"], "sentiment": fake.label, "confidenceScores": scores}
             results.append(result | {"sentences": [], "warnings": []})
             answered.append(document["text"])
         body = {"modelVersion": "emulated", "documents": results, "errors": errors}
@@ -220,11 +220,11 @@ class Llm(Protocol):
     def error_body(self, status: int, code: str, message: str) -> Any:
         return {"error": {"message": message, "type": code, "param": None, "code": code}}
 
-    def answer(self, request: Request, spoilt: int | None) -> Response:
-        if spoilt is not None:
+    def answer(self, request: Request, failing: int | None) -> Response:
+        if failing is not None:
             return self.error("broken")
         (text,) = self.texts(request)
-        word = opinion(self.name, text).label.replace("mixed", "neutral")
+        word = fake_sentiment(self.name, text).label.replace("mixed", "neutral")
         tokens = sum(len(message["content"].encode()) // 4 + 4 for message in request.body["messages"])
         choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": word}}
         usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}

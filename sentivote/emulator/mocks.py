@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
+from sentivote.emulator.fake_sentiment import FakeSentiment, fake_sentiment, uniform_hash
 from sentivote.labelers.base import Labeler
 from sentivote.labelers.cloud.adapter import Adapter, vendor_vote
 from sentivote.labelers.cloud.amazon import Amazon
 from sentivote.labelers.cloud.azure import Azure
 from sentivote.labelers.cloud.google import Google, GoogleThresholds
-from sentivote.labelers.cloud.opinion import Opinion, luck, opinion
 from sentivote.labelers.cloud.watson import Watson
 from sentivote.sentiment import Codes, Floats
 from sentivote.settings import Options
@@ -47,14 +47,14 @@ class Mock(Labeler):
         return [self._answer(text) for text in texts]
 
     def _answer(self, text: str) -> Answer:
-        drawn = luck(f"{self.voter.name} fails", text)
+        drawn = uniform_hash(f"{self.voter.name} fails", text)
         if drawn < self.options.failure_rate:
             return Failure(self.errors[int(drawn / self.options.failure_rate * len(self.errors))])
-        return self.vote(opinion(self.imitates.extra, text))
+        return self.vote(fake_sentiment(self.imitates.extra, text))
 
     @abstractmethod
-    def vote(self, held: Opinion) -> Answer:
-        """The opinion in the form that the service gives."""
+    def vote(self, fake: FakeSentiment) -> Answer:
+        """The sentiment in the form that the service gives."""
 
 
 class MockGoogleSettings(MockSettings, GoogleThresholds):
@@ -66,8 +66,8 @@ class MockGoogle(Mock):
     imitates = Google
     errors = ("HTTP 429 RESOURCE_EXHAUSTED", "HTTP 503 UNAVAILABLE")
 
-    def vote(self, held: Opinion) -> Answer:
-        return self.options.vote(held.polarity, abs(held.polarity) + held.mixed)
+    def vote(self, fake: FakeSentiment) -> Answer:
+        return self.options.vote(fake.polarity, abs(fake.polarity) + fake.mixed)
 
     def relabel(self, labels: Codes, scores: Floats) -> Codes:
         return self.options.relabel(labels, scores)
@@ -77,21 +77,21 @@ class MockAmazon(Mock):
     imitates = Amazon
     errors = ("HTTP 400 ThrottlingException", "HTTP 200 INTERNAL_SERVER_ERROR")
 
-    def vote(self, held: Opinion) -> Answer:
-        return vendor_vote(held.label, *held.shares(with_mixed=True))
+    def vote(self, fake: FakeSentiment) -> Answer:
+        return vendor_vote(fake.label, *fake.shares(with_mixed=True))
 
 
 class MockWatson(Mock):
     imitates = Watson
     errors = ("HTTP 429", "timed out")
 
-    def vote(self, held: Opinion) -> Answer:
-        return vendor_vote(held.label, held.polarity, held.mixed)
+    def vote(self, fake: FakeSentiment) -> Answer:
+        return vendor_vote(fake.label, fake.polarity, fake.mixed)
 
 
 class MockAzure(Mock):
     imitates = Azure
     errors = ("HTTP 429", "HTTP 500 InternalServerError")
 
-    def vote(self, held: Opinion) -> Answer:
-        return vendor_vote(held.label, *held.shares())
+    def vote(self, fake: FakeSentiment) -> Answer:
+        return vendor_vote(fake.label, *fake.shares())

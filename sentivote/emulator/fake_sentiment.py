@@ -1,4 +1,4 @@
-"""Made-up opinions for mocks and emulators: VADER's score, blurred differently for each service."""
+"""Made-up scores for mocks and emulators: VADER's score, with noise of each service's own."""
 
 import math
 from dataclasses import dataclass
@@ -8,11 +8,11 @@ from statistics import NormalDist
 from typing import Any
 
 _CHARACTERS_READ = 2000  # VADER's time grows with the square of the length
-_BLUR_OF_SERVICE = {"google": 0.14, "amazon": 0.17, "watson": 0.24, "azure": 0.2, "llm": 0.1}
+_NOISE_OF_SERVICE = {"google": 0.14, "amazon": 0.17, "watson": 0.24, "azure": 0.2, "llm": 0.1}
 
 
 @dataclass(frozen=True)
-class Opinion:
+class FakeSentiment:
     polarity: float
     mixed: bool
 
@@ -31,16 +31,17 @@ class Opinion:
         return [round(weight / sum(weights), 6) for weight in weights]
 
 
-def opinion(service: str, text: str) -> Opinion:
+def fake_sentiment(service: str, text: str) -> FakeSentiment:
     """Always the same for one service and text."""
     compound, least_side = _vader(text[:_CHARACTERS_READ])
     polarity = max(
-        -1.0, min(1.0, compound + NormalDist(0, _BLUR_OF_SERVICE[service]).inv_cdf(luck(service, text)))
+        -1.0,
+        min(1.0, compound + NormalDist(0, _NOISE_OF_SERVICE[service]).inv_cdf(uniform_hash(service, text))),
     )
-    return Opinion(round(polarity, 3), mixed=least_side > 0.15 and abs(polarity) < 0.4)
+    return FakeSentiment(round(polarity, 3), mixed=least_side > 0.15 and abs(polarity) < 0.4)
 
 
-def luck(purpose: str, text: str) -> float:
+def uniform_hash(purpose: str, text: str) -> float:
     """A fixed, uniform number strictly between 0 and 1."""
     digest = blake2b(f"{purpose}:{text}".encode("utf-8", "replace"), digest_size=4).digest()
     return (int.from_bytes(digest) + 0.5) / 2**32

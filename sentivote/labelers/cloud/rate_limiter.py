@@ -13,7 +13,7 @@ SECONDS_IN = {"s": 1, "min": 60}
 _SPARE_SECONDS = 0.03
 
 
-class Pace:
+class RateLimiter:
     """`rate` is written "600/min" or "150/s"."""
 
     def __init__(self, rate: str, sleep: Callable[[float], None]) -> None:
