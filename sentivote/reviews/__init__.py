@@ -8,7 +8,7 @@ from sentivote.reviews.ratings import Scale
 from sentivote.reviews.reading import Reviews, iter_reviews, read_reviews
 from sentivote.reviews.tables import Source, read_table
 from sentivote.reviews.votes import read_votes
-from sentivote.reviews.writing import check_output, table_writer, write_table
+from sentivote.reviews.writing import check_cells, check_output, table_writer, write_table
 
 __all__ = [
     "Gold",
@@ -16,6 +16,7 @@ __all__ = [
     "Reviews",
     "Scale",
     "Source",
+    "check_cells",
     "check_output",
     "detect_languages",
     "iter_reviews",

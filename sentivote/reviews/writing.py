@@ -1,7 +1,11 @@
 """Tables -> files, in the format that the extension names. A file appears whole or not at all."""
 
+import errno
 import gzip
 import os
+import signal
+import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
@@ -12,14 +16,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sentivote.errors import InputError
+from sentivote.errors import InputError, SentivoteError
 from sentivote.files import published
+from sentivote.reviews import excel
 from sentivote.reviews.cells import as_text, guard_formulas, without_objects
 from sentivote.reviews.grids import in_chunks
 
 Write = Callable[[pd.DataFrame], None]
 
-_SHEET_ROWS, _SHEET_CELL_CHARACTERS = 1_048_575, 32_767
 _CHUNK_ROWS = 50_000
 
 
@@ -29,16 +33,24 @@ def check_output(path: str | Path, inputs: Iterable[object] = ()) -> None:
     check_writable(path, inputs)
 
 
+def check_cells(path: str | Path, frames: Iterable[pd.DataFrame]) -> None:
+    """Raise InputError if the format of `path` cannot hold as many rows or as long a text as a frame has."""
+    if _writer_for(Path(path)) is _xlsx:
+        for frame in frames:
+            excel.check_fits(without_objects(frame))
+
+
 def check_writable(path: str | Path, inputs: Iterable[object] = ()) -> None:
     """As `check_output`, for a file of any kind."""
-    path = Path(path).expanduser()
-    if path.is_dir():
+    # Resolved, since `new/../reviews.csv` comes to exist once writing has made the folder `new`.
+    target = Path(os.path.realpath(Path(path).expanduser()))
+    if target.is_dir():
         raise InputError(f"{path} is a folder. Name a file to write.")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    folder = next(parent for parent in target.parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(f"{path} cannot be written: {folder} is not a folder that you may write in.")
     files = (Path(source).expanduser() for source in inputs if isinstance(source, str | Path))
-    if path.exists() and any(file.exists() and file.samefile(path) for file in files):
+    if target.exists() and any(file.exists() and file.samefile(target) for file in files):
         raise InputError(f"{path} is also an input, and would be overwritten. Choose another name.")
 
 
@@ -54,8 +66,34 @@ def table_writer(path: str | Path) -> Iterator[Write]:
     """Yields `write(chunk)`, for chunks with the same columns."""
     path = Path(path).expanduser()
     check_output(path)
-    with published(path) as draft, _writer_for(path)(draft) as write:
+    with written_whole(path) as draft, _writer_for(path)(draft) as write:
         yield lambda chunk: write(without_objects(chunk))
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """As `published`, but the draft goes on SIGTERM too, and a disk's refusal becomes a message."""
+    try:
+        with _unwinding_on_sigterm(), published(path) as draft:
+            yield draft
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise SentivoteError(
+            f"{path} could not be written: {os.strerror(error.errno)}. Free some space, or write it to "
+            "another disk."
+        ) from None
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """By default SIGTERM ends Python without running any `finally`."""
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    with ExitStack() as restoring:
+        if is_main_thread and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
+            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            restoring.callback(signal.signal, signal.SIGTERM, signal.SIG_DFL)
+        yield
 
 
 def _open_text(path: Path) -> IO[str]:
@@ -153,39 +191,22 @@ def _parquet(path: Path) -> Iterator[Write]:
 
 @contextmanager
 def _xlsx(path: Path) -> Iterator[Write]:
-    import xlsxwriter
-
     written = 0
 
     def write(chunk: pd.DataFrame) -> None:
         nonlocal written
+        excel.check_fits(chunk, written)
         if not written:
-            _write_row(sheet, 0, chunk.columns)
-        if written + len(chunk) > _SHEET_ROWS:
-            raise InputError(f"An Excel sheet holds {_SHEET_ROWS:,} rows. Write .csv or .parquet instead.")
-        for row in _numbers_and_text(chunk).to_numpy(object, na_value="").tolist():
+            excel.write_row(sheet, 0, chunk.columns)
+        # As objects first, or a table of nothing but numbers would turn its integers into floats.
+        for row in _numbers_and_text(chunk).astype(object).to_numpy(na_value="").tolist():
             written += 1
-            _write_row(sheet, written, row)
+            excel.write_row(sheet, written, row)
 
-    with xlsxwriter.Workbook(path, {"constant_memory": True, "nan_inf_to_errors": True}) as workbook:
+    with excel.new_workbook(path, row_by_row=True) as workbook:
         sheet = workbook.add_worksheet()
         sheet.freeze_panes(1, 0)
         yield write
-
-
-def _write_row(sheet: Any, row: int, values: Iterable[object]) -> None:
-    for column, value in enumerate(values):
-        if not isinstance(value, str):
-            sheet.write(row, column, value)
-        elif len(value) > _SHEET_CELL_CHARACTERS:
-            raise InputError(
-                f"Row {row} has a text longer than an Excel cell ({_SHEET_CELL_CHARACTERS:,} characters). "
-                "Write .csv or .parquet instead."
-            )
-        elif value.startswith("<r>"):  # XlsxWriter would take it for markup of its own
-            sheet.write_rich_string(row, column, value[0], value[1], value[2:])
-        elif value:
-            sheet.write_string(row, column, value)
 
 
 Writer = Callable[[Path], AbstractContextManager[Write]]

@@ -1,4 +1,7 @@
 import csv
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -8,7 +11,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from sentivote.errors import InputError
-from sentivote.reviews import check_output, read_reviews, read_table, table_writer, write_table
+from sentivote.reviews import check_cells, check_output, read_reviews, read_table, table_writer, write_table
 from sentivote.settings import Settings
 from tests.reviews.helpers import saved
 
@@ -72,6 +75,7 @@ def test_a_failed_write_leaves_the_old_file():
         ("a.doc", "choose a format"),
         ("in.csv/a.csv", "not a folder"),
         ("link.csv", "an input"),
+        ("new/../in.csv", "an input"),
         ("d.csv", "is a folder"),
     ],
 )
@@ -89,3 +93,50 @@ def test_dates_and_periods_are_written_as_text(suffix):
     )
     write_table(frame, f"a.{suffix}")
     assert read_table(f"a.{suffix}").to_numpy().tolist() == [["2026-05-01", "2026-05", "True"]]
+
+
+def test_a_sheet_keeps_long_integers_whole():
+    frame = pd.DataFrame({"order": [2**63 - 1, 7], "tweet": pd.array([None, -(10**18) - 1]), "p": 0.5})
+    write_table(frame, "a.xlsx")
+    assert list(openpyxl.load_workbook("a.xlsx").active.values)[1:] == [
+        ("9223372036854775807", None, 0.5),
+        (7, "-1000000000000000001", 0.5),
+    ]
+
+
+def test_what_a_sheet_cannot_hold_is_refused_beforehand():
+    emoji = pd.DataFrame({"text": ["Fine", "😡" * 20_000]})
+    check_cells("a.csv", [emoji])
+    check_cells("a.xlsx", [pd.DataFrame({"text": ["好" * 32_767]})])
+    with pytest.raises(InputError, match="Row 2 has a text longer"):
+        check_cells("a.xlsx", [emoji])
+    with pytest.raises(InputError, match="1,048,575 rows"):
+        check_cells("a.xlsx", [pd.DataFrame({"n": range(2**20)})])
+
+
+STOPPED_WRITER = """
+import os, resource, signal, pandas as pd
+from sentivote.errors import SentivoteError
+from sentivote.reviews import table_writer
+
+rows = pd.DataFrame({"text": [os.urandom(50).hex() for _ in range(500)]})
+resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, resource.RLIM_INFINITY))
+for name in ("a.xlsx", "a.csv", "a.parquet"):
+    try:
+        with table_writer(name) as write:
+            write(rows)
+    except SentivoteError as error:
+        print(error, flush=True)
+with table_writer("a.xlsx") as write:
+    write(rows[:9])
+    os.kill(os.getpid(), signal.SIGTERM)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size, and SIGTERM")
+def test_a_full_disk_or_sigterm_leaves_no_rows_behind(tmp_path):
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    ended = subprocess.run([sys.executable, "-c", STOPPED_WRITER], env=environment, capture_output=True)
+    assert (ended.returncode, ended.stderr) == (143, b"")
+    assert ended.stdout.count(b"could not be written") == 3
+    assert not list(tmp_path.iterdir())
