@@ -26,7 +26,7 @@ from sentivote.consensus import learned
 from sentivote.consensus.learned.model import Model
 from sentivote.consensus.learned.pooling import pool
 from sentivote.consensus.learned.priors import VOTER_TERMS, Priors, sections, terms_for
-from sentivote.labelers import DEFAULT_PANEL
+from sentivote.options import DEFAULT_PANEL
 from sentivote.votes import Ballots, Evidence
 
 # Where the search starts, and what each number is pulled back to.

@@ -16,7 +16,8 @@ from benchmarks.datasets import FILES, load
 from benchmarks.inference import LEXICONS, plain_loop, sorted_pipeline, timed
 from sentivote.files import remove
 from sentivote.jobs.settling import restored_consensus
-from sentivote.labelers import DEFAULT_PANEL, make_labeler
+from sentivote.labelers import make_labeler
+from sentivote.options import DEFAULT_PANEL
 from sentivote.sentiment import label_names
 from sentivote.store.workspace import Workspace
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from benchmarks.voted_sets import FIVE, NLPTOWN, SST2, VotedSets, parser
 from sentivote.consensus import make_consensus
-from sentivote.labelers import DEFAULT_PANEL
+from sentivote.options import DEFAULT_PANEL
 from sentivote.sentiment import NO_LABEL
 
 CANDIDATES = {

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from sentivote.cli.common import given_settings
+from sentivote.cli.commands import nested_options
 from sentivote.reports.metrics import classification_metrics
 from sentivote.sentiment import PROBABILITY_COLUMNS, Status, label_codes
 from sentivote.store.snapshot import Snapshot
@@ -111,7 +111,7 @@ def main():
     parser.add_argument("--set", dest="options", action="append", metavar="NAME.KEY=VALUE")
     parser.add_argument("--save", type=Path, help="a folder in which to keep the models")
     arguments = parser.parse_args()
-    options = given_settings(arguments).get("options")
+    options = nested_options(arguments.options or [])
     training, test, _ = split(arguments.snapshot, arguments.rows)
     for student in arguments.students:
         for fold in range(arguments.folds or 0):

@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.datasets import load
 from benchmarks.students import examples_of, labelled
-from sentivote.cli.common import given_settings
+from sentivote.cli.commands import nested_options
 from sentivote.reports.metrics import classification_metrics, paired_bootstrap
 from sentivote.sentiment import PROBABILITY_COLUMNS, Status, label_codes, label_names, star_labels
 from sentivote.trainers import Model, make_student
@@ -39,7 +39,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--set", dest="options", action="append", metavar="NAME.KEY=VALUE")
     arguments = parser.parse_args()
-    options = given_settings(arguments).get("options")
+    options = nested_options(arguments.options or [])
     learned, majority = labelled(arguments.learned), labelled(arguments.majority)
     labels_alone = majority[["text", "label", "status"]].assign(**dict.fromkeys(PROBABILITY_COLUMNS, np.nan))
     by_stars = label_names(star_labels(learned["rating"].to_numpy()))

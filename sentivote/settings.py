@@ -1,13 +1,24 @@
-"""Every setting, from `sentivote.toml` and from the caller. Keys and passwords are never settings."""
+"""The options' values, checked: from `sentivote.toml` and from the caller."""
 
 import tomllib
 from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from sentivote.errors import InputError
+from sentivote.options import LIST, Declared
+from sentivote.plugins import LABELERS, METHODS, STUDENTS
 
 SETTINGS_FILE = Path("sentivote.toml")
 
@@ -23,8 +34,6 @@ def _comma_separated(value: Any) -> Any:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_comma_separated)]
-Columns = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class Options(BaseModel):
@@ -33,36 +42,32 @@ class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
-class Settings(Options):
-    """What the verbs share. A field's name is its keyword in Python and its key in the settings file."""
+class Settings(Options, Declared):
+    """A value for each declared option."""
 
-    workspace: Annotated[Path, AfterValidator(Path.expanduser)] = Path(".sentivote")
-    seed: int = Field(default=0, ge=0, lt=2**32)
+    options: dict[str, dict[str, Any]] = Field(default_factory=dict)  # pydantic inherits no factory
 
-    text: Columns = ()
-    rating: str | None = None
-    id: str | None = None
-    scale: str | None = None
-    encoding: str | None = None
-    language: str | None = None
-    keep: Columns = ()
+    @model_validator(mode="before")
+    @classmethod
+    def _as_written(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """None is no value, and one name may stand for a list of them."""
+        values = {name: value for name, value in values.items() if value is not None}
+        for option in fields(Declared):
+            if isinstance(option.default, tuple) and option.name in values:
+                as_list = _comma_separated if option.metadata["metavar"] == LIST else _listed
+                values[option.name] = as_list(values[option.name])
+        return values
 
-    labelers: Names | None = Field(default=None, min_length=1)
-    without: Names = ()
-    consensus: str = "learned"
-    gold: Path | None = None
-    max_error: float | None = Field(default=None, gt=0, lt=1)
-    budget: Dollars | None = None
-    monthly_budget: Dollars | None = None
-    ask_all: bool = False
-    tolerance: float = Field(default=0.02, gt=0, le=0.25)
-    full_precision: bool = False
-    dask: str | None = None
+    _home_expanded = field_validator("workspace")(lambda path: path.expanduser())
 
-    student: str | None = None
-
-    # Settings of one labeler, consensus method or student, by its name: {"vader": {"positive": 0.3}}.
-    options: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    @field_validator("options")
+    @classmethod
+    def _of_known_owners(cls, options: dict[str, Any]) -> dict[str, Any]:
+        """A misspelt name in `--set NAME.KEY=VALUE` would otherwise be ignored."""
+        for owner in options:
+            if not any(kind.has(owner.partition(":")[0]) for kind in (LABELERS, METHODS, STUDENTS)):
+                raise ValueError(f"no labeler, consensus method or student is called '{owner}'")
+        return options
 
     def overridden_by(self, other: "Settings") -> "Settings":
         """These settings, with whatever was set in `other` taking their place."""
@@ -87,16 +92,15 @@ def checked(model: type[AnyOptions], values: Mapping[str, Any], owner: str) -> A
             known = ", ".join(model.model_fields) or "none"
             raise InputError(f"{owner} has no setting '{name}'. Its settings: {known}.") from None
         where = f" for '{name}' ({problem['input']!r})" if name else ""
-        raise InputError(f"Bad value in the settings of {owner}{where}: {problem['msg']}.") from None
+        raise InputError(
+            f"Bad value in the settings of {owner}{where}: {problem['msg'].removeprefix('Value error, ')}."
+        ) from None
 
 
 def load_settings(**given: Any) -> Settings:
     """The settings file of the current folder, overridden by whatever is given and is not None."""
     stored = checked(Settings, _read_settings_file(), str(SETTINGS_FILE))
-    chosen = checked(
-        Settings, {name: value for name, value in given.items() if value is not None}, "sentivote"
-    )
-    return stored.overridden_by(chosen)
+    return stored.overridden_by(checked(Settings, given, "sentivote"))
 
 
 def _read_settings_file() -> dict[str, Any]:

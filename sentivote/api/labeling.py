@@ -5,22 +5,23 @@ from typing import Any
 
 import pandas as pd
 
-from sentivote.api.frames import indexed_like
+from sentivote.api.verbs import verb, with_summary
 from sentivote.jobs import labeling, retrying
 from sentivote.jobs.corpus import Sources
 from sentivote.jobs.run import Confirm, LabelingRun
 from sentivote.reviews import Source
-from sentivote.settings import load_settings
+from sentivote.settings import Settings
 from sentivote.store.snapshot import Snapshot
 
 
+@verb("label")
 def label(
     reviews: Sources,
     out: str | Path | None = None,
     *,
     gold: Source | None = None,
     confirm: Confirm | None = None,
-    **settings: Any,
+    settings: Settings,
 ) -> pd.DataFrame:
     """Label reviews and publish a snapshot. Returns a row for each review, with `.attrs["summary"]`.
 
@@ -28,29 +29,31 @@ def label(
     out: a file to write the result to, in the format of its extension.
     gold: people's labels, as a file or DataFrame of `id` and `gold`.
     confirm: asked with the quote when a paid run has no `budget`; returns whether to spend it.
-    settings: any setting of docs/settings.md, such as `labelers`, `consensus`, `budget` or `workspace`.
     """
-    labels = labeling.label(
-        reviews, load_settings(**settings), _in_a_flow, Path(out) if out else None, gold, confirm
-    )
-    return indexed_like(reviews, labels)
+    labels = labeling.label(reviews, settings, _in_a_flow, Path(out) if out else None, gold, confirm)
+    return with_summary(labels, labels.attrs["summary"], reviews)
 
 
-def quote(reviews: Sources, *, gold: Source | None = None, **settings: Any) -> pd.DataFrame:
+@verb("quote")
+def quote(reviews: Sources, *, gold: Source | None = None, settings: Settings) -> pd.DataFrame:
     """What `label` would send and cost with the same settings, a row for each labeler. Sends nothing."""
-    summary = labeling.quote(reviews, load_settings(**settings), gold)
+    summary = labeling.quote(reviews, settings, gold)
     table = pd.DataFrame(summary["labelers"])
     table.attrs["summary"] = summary
     return table
 
 
-def retry(out: str | Path | None = None, *, confirm: Confirm | None = None, **settings: Any) -> pd.DataFrame:
-    """Ask again what failed, finish what was interrupted, and publish a snapshot. Returns as `label` does.
-
-    settings: `budget`, `without`, `workspace`, `dask` and `options`; the rest are those of the first run.
-    """
+@verb("retry")
+def retry(
+    out: str | Path | None = None,
+    *,
+    confirm: Confirm | None = None,
+    options: dict[str, Any] | None = None,
+    settings: Settings,
+) -> pd.DataFrame:
+    """Ask again what failed, finish what was interrupted, and publish a snapshot. Returns as `label` does."""
     # The settings file may have changed since the run, so only options passed here outrank the run's own.
-    given = load_settings(**settings).model_copy(update={"options": settings.get("options") or {}})
+    given = settings.model_copy(update={"options": options or {}})
     return retrying.retry(given, _in_a_flow, Path(out) if out else None, confirm)
 
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
+from sentivote.api.verbs import verb
 from sentivote.jobs.reporting import write_report
 from sentivote.reviews import Source
-from sentivote.settings import load_settings
+from sentivote.settings import Settings
 
 
+@verb("report")
 def report(
     snapshot: str | int | Path | None = None,
     *,
@@ -18,7 +19,7 @@ def report(
     gold: Source | None = None,
     by: str | None = None,
     model: str | Path | Sequence[str | Path] | None = None,
-    **settings: Any,
+    settings: Settings,
 ) -> pd.DataFrame:
     """Write a snapshot up as one HTML file, and return each label's share with its 95% interval.
 
@@ -27,7 +28,6 @@ def report(
     gold: people's labels to evaluate against, as a file or a DataFrame.
     by: a column stored with `keep`. The result then has a row for each of its values, or each month.
     model: the folders of students to show; by default the latest four trained in the workspace.
-    settings: `workspace`, `seed` and `encoding`.
     """
     folders = [model] if isinstance(model, str | Path) else model or []
     name = None if snapshot is None else str(snapshot)
@@ -37,5 +37,5 @@ def report(
         gold,
         by,
         [Path(folder) for folder in folders],
-        load_settings(**settings),
+        settings,
     )

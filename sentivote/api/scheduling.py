@@ -7,11 +7,13 @@ from typing import Any
 import pandas as pd
 from tzlocal import get_localzone_name
 
+from sentivote.api.verbs import verb
 from sentivote.errors import InputError
 from sentivote.jobs.scheduling import Schedule
-from sentivote.settings import load_settings
+from sentivote.settings import Settings
 
 
+@verb("schedule")
 def schedule(
     path: str | Path,
     cron: str,
@@ -21,7 +23,7 @@ def schedule(
     retrain: str | Path | None = None,
     port: int = 0,
     on_ready: Callable[[dict[str, Any]], None] | None = None,
-    **settings: Any,
+    settings: Settings,
 ) -> pd.DataFrame:
     """Label a file or folder on a timetable until Ctrl-C. Returns a row a run, with `.attrs["summary"]`.
 
@@ -32,11 +34,10 @@ def schedule(
     retrain: a folder that gets a new model after each run that changed the labels.
     port: for the local Prefect server, which is started when PREFECT_API_URL is not set; 0 is any free one.
     on_ready: called with the summary once the schedule is served.
-    settings: those of `label`, with `monthly_budget` (required with a paid labeler) and `student`.
     """
     if not isinstance(path, str | Path):
         raise InputError("A schedule reads its reviews anew at each run. Pass a file or a folder.")
-    chosen = load_settings(**settings)
+    chosen = settings
     from sentivote.flows.scheduling import serve_schedule, timetable
 
     timezone = timezone or get_localzone_name() or "UTC"

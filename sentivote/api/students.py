@@ -6,14 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from sentivote.api.frames import indexed_like
+from sentivote.api.verbs import verb, with_summary
 from sentivote.jobs.scoring import Scoring
 from sentivote.reviews import Source
-from sentivote.settings import load_settings
+from sentivote.settings import Settings
 
 
+@verb("train")
 def train(
-    source: Source | None = None, *, out: str | Path, folds: int | None = None, **settings: Any
+    source: Source | None = None, *, out: str | Path, folds: int | None = None, settings: Settings
 ) -> pd.DataFrame:
     """Train a student and save it. Returns each label's precision, recall and F1, with `.attrs["summary"]`.
 
@@ -21,11 +22,10 @@ def train(
         latest snapshot.
     out: the model's folder, which must be new or empty.
     folds: cross-validate in this many folds first.
-    settings: `student`, `options`, `seed`, `workspace` and the reading settings of docs/settings.md.
     """
     from sentivote.jobs.training import Training, class_table
 
-    training = Training.checked(source, _path(out), folds, load_settings(**settings))
+    training = Training.checked(source, _path(out), folds, settings)
     # Prefect takes seconds to start, so bad input is reported before it is imported.
     from sentivote.flows.server import warm_up
 
@@ -33,33 +33,45 @@ def train(
     from sentivote.flows.students import train_as_flow
 
     summary = train_as_flow(training)
-    return _with_summary(class_table(summary), summary)
+    return with_summary(class_table(summary), summary)
 
 
-def score(model: str | Path, reviews: Source, out: str | Path | None = None, **settings: Any) -> pd.DataFrame:
+@verb("score")
+def score(
+    model: str | Path, reviews: Source, out: str | Path | None = None, *, settings: Settings
+) -> pd.DataFrame:
     """Label reviews with a model. Returns a row for each review, with `.attrs["summary"]`.
 
     model: the folder that `train` wrote.
     reviews: a file, a folder or a DataFrame.
     out: a file to write the result to, in the format of its extension.
-    settings: `dask`, `full_precision`, `workspace` and the reading settings of docs/settings.md.
     """
     chunks: list[pd.DataFrame] = []
-    summary = stream_scores(model, reviews, out, chunks.append, **settings)
-    return _with_summary(indexed_like(reviews, pd.concat(chunks, ignore_index=True)), summary)
+    summary = _scores(model, reviews, out, chunks.append, settings)
+    return with_summary(pd.concat(chunks, ignore_index=True), summary, reviews)
 
 
+@verb("score")
 def stream_scores(
     model: str | Path,
     reviews: Source,
     out: str | Path | None,
     collect: Callable[[pd.DataFrame], None] | None = None,
-    **settings: Any,
+    *,
+    settings: Settings,
 ) -> dict[str, Any]:
     """`score` in constant memory: each chunk goes to `out` and to `collect`. Returns the summary."""
-    scoring = Scoring.checked(
-        _path(model), reviews, _path(out) if out else None, load_settings(**settings), collect
-    )
+    return _scores(model, reviews, out, collect, settings)
+
+
+def _scores(
+    model: str | Path,
+    reviews: Source,
+    out: str | Path | None,
+    collect: Callable[[pd.DataFrame], None] | None,
+    settings: Settings,
+) -> dict[str, Any]:
+    scoring = Scoring.checked(_path(model), reviews, _path(out) if out else None, settings, collect)
     if scoring.settings.dask is None:
         return scoring.carry_out()
     from sentivote.flows.students import score_as_flow
@@ -67,7 +79,8 @@ def stream_scores(
     return score_as_flow(scoring)
 
 
-def export(model: str | Path, out: str | Path, **settings: Any) -> pd.DataFrame:
+@verb("export")
+def export(model: str | Path, out: str | Path, *, settings: Settings) -> pd.DataFrame:
     """Write a model as ONNX with its tokenizer. Returns a row for each file, with `.attrs["summary"]`.
 
     model: the folder that `train` wrote.
@@ -75,15 +88,9 @@ def export(model: str | Path, out: str | Path, **settings: Any) -> pd.DataFrame:
     """
     from sentivote.jobs import exporting
 
-    load_settings(**settings)
     summary = exporting.export(_path(model), _path(out))
-    return _with_summary(pd.DataFrame(summary["files"]), summary)
+    return with_summary(pd.DataFrame(summary["files"]), summary)
 
 
 def _path(name: str | Path) -> Path:
     return Path(name).expanduser()
-
-
-def _with_summary(table: pd.DataFrame, summary: dict[str, Any]) -> pd.DataFrame:
-    table.attrs["summary"] = summary
-    return table

@@ -1,6 +1,5 @@
 """`sentivote emulate`."""
 
-import argparse
 import json
 import signal
 import sys
@@ -10,25 +9,16 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from sentivote.cli.common import Commands, add_command, given_settings, print_summary
+from sentivote.cli.commands import argument, command
 from sentivote.errors import InputError
 
 
-def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, "emulate", "serve the cloud emulators on loopback", _emulate, ["options"])
-    parser.add_argument("--port", type=int, default=0, help="the port (default: any free one)")
-    parser.add_argument("--latency", metavar="SECONDS", type=float, default=0, help="the delay of each reply")
-    parser.add_argument(
-        "--faults", metavar="SHARE", type=float, default=0, help="the share of requests to fail"
-    )
-
-
-def _emulate(arguments: argparse.Namespace) -> None:
-    emulator = _emulator(arguments)
+def _emulate(as_json: bool, **given: Any) -> Any:
+    emulator = _emulator(**given)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with emulator, suppress(KeyboardInterrupt):
         environment = emulator.environment()
-        if arguments.json:
+        if as_json:
             print(json.dumps({"url": emulator.url, "environment": environment}), flush=True)
         else:
             print("\n".join(f"export {name}={value}" for name, value in environment.items()), flush=True)
@@ -39,29 +29,36 @@ def _emulate(arguments: argparse.Namespace) -> None:
         )
         while True:
             time.sleep(3600)
-    counts = {name: asdict(count) for name, count in emulator.counts().items()}
-    print_summary(arguments, counts, _count_lines)
+    return {name: asdict(count) for name, count in emulator.counts().items()}
 
 
-def _emulator(arguments: argparse.Namespace) -> Any:
+def _emulator(port: int = 0, latency: float = 0, faults: float = 0, options: Any = None, **given: Any) -> Any:
     from sentivote.emulator import Conditions, Emulator
     from sentivote.emulator.protocols import PROTOCOLS
-    from sentivote.settings import checked
+    from sentivote.settings import Settings, checked
 
     names = [protocol.name for protocol in PROTOCOLS]
-    options = given_settings(arguments).get("options", {})
+    options = options or {}
     if unknown := options.keys() - names:
         raise InputError(f"There is no emulator called '{min(unknown)}'. Choose from: {', '.join(names)}.")
-    shared = {"latency": arguments.latency, "faults": arguments.faults}
+    shared = {"latency": latency, "faults": faults}
     conditions = {
         name: checked(Conditions, shared | options.get(name, {}), f"the {name} emulator") for name in names
     }
     try:
-        return Emulator(conditions, arguments.port, arguments.seed or 0)
+        return Emulator(conditions, port, checked(Settings, given, "sentivote").seed)
     except (OSError, OverflowError) as error:
-        raise InputError(f"Port {arguments.port} cannot be used ({error}). Pass another --port.") from None
+        raise InputError(f"Port {port} cannot be used ({error}). Pass another --port.") from None
 
 
+@command(
+    "emulate",
+    "serve the cloud emulators on loopback",
+    argument("--port", "N", "the port (default: any free one)", type=int),
+    argument("--latency", "SECONDS", "the delay of each reply", type=float),
+    argument("--faults", "SHARE", "the share of requests to fail", type=float),
+    run=_emulate,
+)
 def _count_lines(counts: dict[str, Any]) -> Iterator[str]:
     for name, count in counts.items():
         yield (

@@ -1,11 +1,10 @@
 """`sentivote evaluate`, and its tables, which fit 100 columns."""
 
-import argparse
 import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from sentivote.cli.common import Commands, add_command, given_settings, print_summary
+from sentivote.cli.commands import argument, command
 
 _WIDTH, _NAME_WIDTH = 100, 24
 _LEFT_OUT = {
@@ -15,20 +14,12 @@ _LEFT_OUT = {
 }
 
 
-def add_commands(commands: Commands) -> None:
-    reading = ("rating", "scale", "encoding")
-    parser = add_command(commands, "evaluate", "score labels against gold", _evaluate, reading)
-    parser.add_argument("file", metavar="FILE", help="what label, fuse or score wrote, or a snapshot folder")
-    parser.add_argument("--gold", metavar="FILE", required=True, help="people's labels: id and gold")
-
-
-def _evaluate(arguments: argparse.Namespace) -> None:
-    from sentivote.api.evaluating import evaluate
-
-    table = evaluate(arguments.file, **given_settings(arguments))
-    print_summary(arguments, table.attrs["summary"], _lines)
-
-
+@command(
+    "evaluate",
+    "score labels against gold",
+    argument("labels", "FILE", "what label, fuse or score wrote, or a snapshot folder"),
+    argument("--gold", "FILE", "people's labels: id and gold", required=True),
+)
 def _lines(summary: dict[str, Any]) -> Iterator[str]:
     gold = ", ".join(f"{count:,} {label}" for label, count in summary["gold"].items())
     yield f"Scored {summary['rows']:,} rows against gold: {gold}."

@@ -1,68 +1,39 @@
 """`label`, `quote` and `retry`."""
 
-import argparse
 import sys
 from typing import Any
 
-from sentivote.cli.common import READING, Commands, add_command, given_settings, print_summary
+from sentivote.cli.commands import argument, command, summary_of
 from sentivote.cli.summaries import label_lines, quote_lines
 
-LABELING = (
-    *READING,
-    *("language", "keep", "labelers", "consensus", "gold", "max_error"),
-    *("ask_all", "tolerance", "full_precision", "options"),
-)
-ROWS_PENDING = 3
+_REVIEWS = argument("reviews", "FILE", "a file of reviews, or a folder of them", nargs="+")
+_OUT = argument("--out", "FILE", "write the labels here, in the format of its extension")
 
 
-def add_commands(commands: Commands) -> None:
-    label = add_command(
-        commands, "label", "label reviews and publish a snapshot", _label, (*LABELING, "budget", "dask")
-    )
-    quote = add_command(
-        commands, "quote", "what a run would send and cost; sends nothing", _quote, (*LABELING, "budget")
-    )
-    retry = add_command(
-        commands,
-        "retry",
-        "ask again only what failed or was interrupted",
-        _retry,
-        ("budget", "without", "dask", "options"),
-    )
-    for parser in (label, quote):
-        parser.add_argument("files", nargs="+", metavar="FILE", help="a file of reviews, or a folder of them")
-    for parser in (label, retry):
-        parser.add_argument(
-            "--out", metavar="FILE", help="write the labels here, in the format of its extension"
-        )
+def _asking_before_spending(verb: str) -> Any:
+    return lambda as_json, **given: summary_of(verb, confirm=_confirm, **given)
 
 
-def _label(arguments: argparse.Namespace) -> int:
-    from sentivote.api.labeling import label
-
-    labels = label(arguments.files, arguments.out, confirm=_confirm, **given_settings(arguments))
-    return _finish(arguments, labels.attrs["summary"])
+def _pending(summary: dict[str, Any]) -> int:
+    return int(summary["status"].get("pending", 0) + summary.get("pending_in_other_runs", 0))
 
 
-def _quote(arguments: argparse.Namespace) -> None:
-    from sentivote.api.labeling import quote
-
-    print_summary(
-        arguments, quote(arguments.files, **given_settings(arguments)).attrs["summary"], quote_lines
-    )
-
-
-def _retry(arguments: argparse.Namespace) -> int:
-    from sentivote.api.labeling import retry
-
-    return _finish(
-        arguments, retry(arguments.out, confirm=_confirm, **given_settings(arguments)).attrs["summary"]
-    )
-
-
-def _finish(arguments: argparse.Namespace, summary: dict[str, Any]) -> int:
-    print_summary(arguments, summary, label_lines)
-    return ROWS_PENDING if summary["status"].get("pending") or summary.get("pending_in_other_runs") else 0
+command(
+    "label",
+    "label reviews and publish a snapshot",
+    _REVIEWS,
+    _OUT,
+    run=_asking_before_spending("label"),
+    incomplete=_pending,
+)(label_lines)
+command("quote", "what a run would send and cost; sends nothing", _REVIEWS)(quote_lines)
+command(
+    "retry",
+    "ask again only what failed or was interrupted",
+    _OUT,
+    run=_asking_before_spending("retry"),
+    incomplete=_pending,
+)(label_lines)
 
 
 def _confirm(quote: dict[str, Any]) -> bool:

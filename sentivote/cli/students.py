@@ -1,58 +1,20 @@
 """`train`, `score` and `export`."""
 
-import argparse
 import sys
 from collections.abc import Iterator
 from typing import Any
 
-from sentivote.cli.common import READING, Commands, add_command, given_settings, print_summary
+from sentivote.cli.commands import argument, command
 from sentivote.cli.layout import describe_layout
-from sentivote.cli.summaries import counts, line, short_name
+from sentivote.cli.summaries import counts, line
+
+_MODEL = argument("model", "MODEL", "the folder that 'train' wrote")
 
 
-def add_commands(commands: Commands) -> None:
-    train = add_command(
-        commands,
-        "train",
-        "train a student on kept labels",
-        _train,
-        ("student", "options", *READING, "language"),
-    )
-    train.add_argument(
-        "source", nargs="?", metavar="SNAPSHOT|FILE", help="labelled reviews (default: the latest snapshot)"
-    )
-    train.add_argument("--out", required=True, metavar="DIR", help="a new folder for the model")
-    train.add_argument("--folds", type=int, metavar="N", help="cross-validate in N folds first")
-
-    score = add_command(
-        commands,
-        "score",
-        "label reviews with a model",
-        _score,
-        (*READING, "language", "full_precision", "dask"),
-    )
-    export = add_command(commands, "export", "write a model as ONNX", _export)
-    for parser in (score, export):
-        parser.add_argument("model", metavar="MODEL", help="the folder that 'train' wrote")
-    score.add_argument("file", metavar="FILE", help="a file of reviews, or a folder of them")
-    score.add_argument(
-        "--out", required=True, metavar="FILE", help="write the scores here, in the format of its extension"
-    )
-    export.add_argument("--out", required=True, metavar="DIR", help="a new folder for the export")
-
-
-def _train(arguments: argparse.Namespace) -> None:
-    from sentivote.api.students import train
-
-    table = train(arguments.source, out=arguments.out, folds=arguments.folds, **given_settings(arguments))
-    print_summary(arguments, table.attrs["summary"], _train_lines)
-
-
-def _score(arguments: argparse.Namespace) -> None:
+def _score(as_json: bool, **given: Any) -> Any:
     from sentivote.api.students import stream_scores
 
-    summary = stream_scores(arguments.model, arguments.file, arguments.out, **given_settings(arguments))
-    print_summary(arguments, summary, _score_lines)
+    summary = stream_scores(**given)
     if others := summary["other_languages"]:
         commonest = counts(dict(list(others.items())[:5]))
         print(
@@ -60,15 +22,16 @@ def _score(arguments: argparse.Namespace) -> None:
             f"wrong about {sum(others.values()):,} rows that seem to be in other languages ({commonest}).",
             file=sys.stderr,
         )
+    return summary
 
 
-def _export(arguments: argparse.Namespace) -> None:
-    from sentivote.api.students import export
-
-    files = export(arguments.model, arguments.out, **given_settings(arguments))
-    print_summary(arguments, files.attrs["summary"], _export_lines)
-
-
+@command(
+    "train",
+    "train a student on kept labels",
+    argument("source", "SNAPSHOT|FILE", "labelled reviews (default: the latest snapshot)", nargs="?"),
+    argument("--out", "DIR", "a new folder for the model", required=True),
+    argument("--folds", "N", "cross-validate in N folds first", type=int),
+)
 def _train_lines(summary: dict[str, Any]) -> Iterator[str]:
     from sentivote.trainers.card import shown
 
@@ -101,6 +64,14 @@ def _train_lines(summary: dict[str, Any]) -> Iterator[str]:
     yield line("Wrote", summary["out"])
 
 
+@command(
+    "score",
+    "label reviews with a model",
+    _MODEL,
+    argument("reviews", "FILE", "a file of reviews, or a folder of them"),
+    argument("--out", "FILE", "write the scores here, in the format of its extension", required=True),
+    run=_score,
+)
 def _score_lines(summary: dict[str, Any]) -> Iterator[str]:
     fitted = f"; {summary['fitted']:,} repeat a training text" if summary["fitted"] else ""
     yield line("Scored", f"{summary['rows']:,} rows with {summary['student']}{fitted}")
@@ -112,12 +83,18 @@ def _score_lines(summary: dict[str, Any]) -> Iterator[str]:
         correlation = "undefined" if each["correlation"] is None else f"{each['correlation']:.2f}"
         yield line(
             "" if number else "Agreement",
-            f"{short_name(each['with'])}: {same}, correlation {correlation}, on {each['rows']:,} new rows",
+            f"{each['with']}: {same}, correlation {correlation}, on {each['rows']:,} new rows",
         )
     yield from _notes(summary)
     yield line("Wrote", summary["out"])
 
 
+@command(
+    "export",
+    "write a model as ONNX",
+    _MODEL,
+    argument("--out", "DIR", "a new folder for the export", required=True),
+)
 def _export_lines(summary: dict[str, Any]) -> Iterator[str]:
     yield line(
         "Checked",

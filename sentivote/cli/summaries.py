@@ -11,12 +11,7 @@ def dollars(usd: float) -> str:
 
 
 def counts(by_name: Mapping[str, int]) -> str:
-    return ", ".join(f"{short_name(name)} {count:,}" for name, count in by_name.items())
-
-
-def short_name(labeler: str) -> str:
-    """A model's name without the rest of its path: hf:nlptown/bert-base-multi..."""
-    return labeler if len(labeler) <= 32 else labeler[:29] + "..."
+    return ", ".join(f"{name} {count:,}" for name, count in by_name.items())
 
 
 def line(topic: str, text: str) -> str:

@@ -1,37 +1,15 @@
 """`status` and `forget`."""
 
-import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from sentivote.cli.common import Commands, add_command, given_settings, print_summary
+from sentivote.cli.commands import argument, command
 from sentivote.cli.summaries import counts, dollars, failure_lines, line
 
 _LATEST_SHOWN = 10
 
 
-def add_commands(commands: Commands) -> None:
-    add_command(commands, "status", "runs, snapshots, failures and money spent", _status)
-    forget = add_command(
-        commands, "forget", "erase reviews from the workspace for good", _forget, ("text", "id", "encoding")
-    )
-    forget.add_argument("file", metavar="FILE", help="the reviews' text, or their ids as its only column")
-
-
-def _status(arguments: argparse.Namespace) -> None:
-    from sentivote.api.workspace import status
-
-    print_summary(arguments, status(**given_settings(arguments)).attrs["summary"], _status_lines)
-
-
-def _forget(arguments: argparse.Namespace) -> None:
-    from sentivote.api.workspace import forget
-
-    print_summary(
-        arguments, forget(arguments.file, **given_settings(arguments)).attrs["summary"], _forget_lines
-    )
-
-
+@command("status", "runs, snapshots, failures and money spent")
 def _status_lines(status: dict[str, Any]) -> Iterator[str]:
     if not status["runs"]:
         yield f"Nothing has been labelled in {status['workspace']} yet."
@@ -58,6 +36,11 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
         yield "'sentivote retry' takes up pending runs, and unfinished ones that are no longer running."
 
 
+@command(
+    "forget",
+    "erase reviews from the workspace for good",
+    argument("reviews", "FILE", "the reviews' text, or their ids as its only column"),
+)
 def _forget_lines(summary: dict[str, Any]) -> Iterator[str]:
     yield line("Forgot", f"{summary['reviews']:,} reviews; later runs will leave them out")
     yield line(

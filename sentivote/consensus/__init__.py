@@ -7,19 +7,6 @@ from sentivote import plugins
 from sentivote.consensus.base import Consensus
 from sentivote.settings import checked
 
-BUILT_IN = {
-    "learned": "sentivote.consensus.learned:Learned",
-    "majority": "sentivote.consensus.majority:Majority",
-    "decision-fusion": "sentivote.consensus.sentifuse.weighted:DecisionFusion",
-    "feature-fusion": "sentivote.consensus.sentifuse.feature:FeatureFusion",
-    "adaptive-fusion": "sentivote.consensus.sentifuse.weighted:AdaptiveFusion",
-    "average": "sentivote.consensus.sentifuse.baselines:Average",
-    "confidence-weighted": "sentivote.consensus.sentifuse.baselines:ConfidenceWeighted",
-    "plurality": "sentivote.consensus.sentifuse.baselines:Plurality",
-    "median": "sentivote.consensus.sentifuse.baselines:Median",
-    "max-confidence": "sentivote.consensus.sentifuse.baselines:MaxConfidence",
-}
-
 
 def make_consensus(
     name: str,
@@ -28,5 +15,5 @@ def make_consensus(
     max_error: float | None = None,
 ) -> Consensus:
     """The unfitted method called `name`, with the options given under its name."""
-    method: type[Consensus] = plugins.find("consensus method", name, BUILT_IN, "sentivote.consensus")
+    method: type[Consensus] = plugins.METHODS.load(name)
     return method(checked(method.Settings, (options or {}).get(name, {}), name), seed, max_error)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sentivote.sentiment import Codes, Floats
+from sentivote.sentiment import Codes, Floats, Mask
 from sentivote.settings import Options
 from sentivote.votes import Evidence
 
@@ -26,6 +26,9 @@ class Consensus(ABC):
 
     Settings: ClassVar[type[Options]] = Options
     needs_gold: bool = False
+    uses_gold: bool = True
+    calibrated: bool = False  # its confidence estimates the chance that the label is right
+    stops_exactly: bool = False  # votes are skipped only where `is_final` holds, and nothing is forecast
 
     def __init__(self, options: Any, seed: int = 0, max_error: float | None = None) -> None:
         self.options = options
@@ -52,6 +55,14 @@ class Consensus(ABC):
 
     def decide(self, evidence: Evidence) -> Verdict:
         return self.judge(evidence, self.predict_proba(evidence))
+
+    def is_final(self, evidence: Evidence) -> Mask:
+        """Rows whose label and status no failed or unasked vote could change."""
+        return evidence.fully_answered
+
+    def notes(self, evidence: Evidence) -> list[str]:
+        """Sentences for the summary, once fitted. They hold no review text."""
+        return []
 
     def state(self) -> dict[str, Any]:
         """What `fit` learned, as strict JSON, holding no review text."""

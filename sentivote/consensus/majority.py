@@ -15,6 +15,9 @@ from sentivote.votes import ABSTAINED, Evidence
 class Majority(Consensus):
     """Every vote counts once, and the probabilities are the shares of the votes."""
 
+    uses_gold = False
+    stops_exactly = True
+
     def __init__(self, options: Any, seed: int = 0, max_error: float | None = None) -> None:
         if max_error is not None:
             raise InputError("The majority vote cannot aim at an error. Use --max-error with 'learned'.")
@@ -25,9 +28,12 @@ class Majority(Consensus):
         with np.errstate(invalid="ignore"):
             return counts / counts.sum(axis=1, keepdims=True)
 
+    def is_final(self, evidence: Evidence) -> Mask:
+        return majority_is_final(evidence)
+
     def judge(self, evidence: Evidence, probabilities: Floats) -> Verdict:
         forecast = _winners(np.nan_to_num(probabilities), evidence.stars)
-        labels = np.where(settled(evidence), majority_labels(evidence), forecast)
+        labels = np.where(majority_is_final(evidence), majority_labels(evidence), forecast)
         reasons = {
             Status.TIE: labels == NO_LABEL,
             Status.RATING_CONFLICT: contradicts_stars(labels, evidence.stars),
@@ -46,10 +52,10 @@ def majority_labels(evidence: Evidence) -> Codes:
     return _winners(vote_counts(evidence.labels), evidence.stars)
 
 
-def settled(evidence: Evidence) -> Mask:
+def majority_is_final(evidence: Evidence) -> Mask:
     """Rows whose majority label and status no failed or unasked vote could change."""
     answers = evidence.labels
-    unsettled = np.zeros(len(evidence), bool)
+    may_change = np.zeros(len(evidence), bool)
     open_rows = np.flatnonzero((answers < ABSTAINED).any(axis=1))
     answers, stars = answers[open_rows], evidence.stars[open_rows]
     counts = vote_counts(answers)
@@ -59,8 +65,8 @@ def settled(evidence: Evidence) -> Mask:
         able = [rival in ballots.voter.classes for ballots in evidence.ballots]
         worst = counts.copy()
         worst[:, rival] += (answers[:, able] < ABSTAINED).sum(axis=1)
-        unsettled[open_rows] |= _winners(worst, stars) != winners
-    return ~unsettled
+        may_change[open_rows] |= _winners(worst, stars) != winners
+    return ~may_change
 
 
 def _winners(support: NDArray[Any], stars: Floats) -> Codes:

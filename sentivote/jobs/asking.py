@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sentivote.consensus.majority import settled
+from sentivote.consensus.majority import majority_is_final
 from sentivote.jobs.poll import KnownVotes
 from sentivote.jobs.settling import MAJORITY, fit_on
 from sentivote.keys import draw
@@ -27,7 +27,7 @@ def problem_of(known: KnownVotes, settings: Settings) -> Problem:
         usd=[seat.usd_per_unit * seat.units.sum() / max(len(seat.units), 1) for seat in known.seats],
         seconds=[seat.labeler.seconds_per_text for seat in known.seats],
         fit=fit,
-        settled=settled if settings.consensus == MAJORITY else None,
+        settled=majority_is_final if settings.consensus == MAJORITY else None,
         ask_all=settings.ask_all,
         tolerance=settings.tolerance,
     )

@@ -2,22 +2,17 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sentivote.consensus.base import Verdict
-from sentivote.consensus.columns import label_columns, with_gold
-from sentivote.consensus.sentifuse.weighted import AdaptiveFusion
+from sentivote.consensus.labels import labels_from_votes, new_consensus
 from sentivote.errors import InputError
-from sentivote.jobs.option_names import check_option_names
-from sentivote.jobs.settling import fit_consensus, new_consensus, usable_gold
-from sentivote.jobs.summary import summarise
+from sentivote.jobs.settling import usable_gold
 from sentivote.reviews import Reviews, Source, check_output, read_gold, read_reviews, read_votes, write_table
 from sentivote.reviews.names import quoted
-from sentivote.sentiment import ALL_CLASSES, NEUTRAL, NO_LABEL, Mask, Status
+from sentivote.sentiment import ALL_CLASSES, NEUTRAL, NO_LABEL
 from sentivote.settings import Settings
 from sentivote.votes import ABSTAINED, Ballots, Evidence
 
@@ -26,7 +21,6 @@ def fuse(
     votes: Source, reviews: Source | None, gold: Source | None, settings: Settings, out: Path | None
 ) -> pd.DataFrame:
     """The labels table, with the summary in its `attrs`."""
-    check_option_names(settings)
     if out:
         check_output(out, [votes, reviews, gold, settings.gold])
     notes: list[str] = []
@@ -47,16 +41,24 @@ def fuse(
     if gold_labels:
         codes = gold_labels.match(rows["id"], rows.get("key"))
         evidence = replace(evidence, gold=codes, classes=ALL_CLASSES if NEUTRAL in codes else classes)
-    verdict, summary = _decide(evidence, rows["counted"].to_numpy(bool), settings, notes)
+    counted, voted = rows["counted"].to_numpy(bool), (evidence.labels >= 0).any(axis=1)
+    labels = labels_from_votes(evidence, settings, counted & voted, counted)
+    notes += labels.notes
 
-    table = rows[["id", "text", "rating"]].assign(**label_columns(evidence, verdict))
-    if gold_labels:
-        table["fitted"] = evidence.gold != NO_LABEL
+    table = rows[["id", "text", "rating"]].assign(**labels.columns)
     if read:
         table = table.join(read.others)
     if out:
         write_table(table, out)
-    table.attrs["summary"] = summary | {
+    table.attrs["summary"] = {
+        **labels.counts,
+        "classes": len(evidence.classes),
+        "votes": {ballots.voter.name: int(ballots.voted.sum()) for ballots in evidence.ballots},
+        "reliabilities": labels.consensus.reliabilities(),
+        "fitted": int((evidence.gold != NO_LABEL).sum()),
+        "repeats": int((~counted).sum()),
+        "asked": {ballots.voter.name: 0 for ballots in evidence.ballots},
+        "cost_usd": 0.0,
         "layout": asdict(read.layout) if read else None,
         "notes": notes,
         "out": str(out) if out else None,
@@ -107,29 +109,3 @@ def _at(ballots: Ballots, positions: NDArray[np.intp]) -> Ballots:
     taken, absent = ballots.take(positions), positions < 0
     taken.labels[absent], taken.scores[absent] = ABSTAINED, np.nan
     return taken
-
-
-def _decide(
-    evidence: Evidence, counted: Mask, settings: Settings, notes: list[str]
-) -> tuple[Verdict, dict[str, Any]]:
-    voted = np.asarray((evidence.labels >= 0).any(axis=1))
-    sample = counted & voted if (counted & voted).any() else voted
-    consensus = fit_consensus(evidence, sample, settings, counted)
-    verdict = consensus.decide(evidence)
-    if evidence.texts is not None:
-        blank = (evidence.texts == "") & ~voted
-        verdict.status[blank], verdict.labels[blank] = Status.NO_TEXT.value, NO_LABEL
-        verdict.probabilities[blank] = np.nan
-    if isinstance(consensus, AdaptiveFusion) and (evidence.texts is None or not evidence.texts.any()):
-        notes.append("Adaptive fusion had no texts to adapt to. Pass them with --reviews FILE.")
-    verdict = with_gold(verdict, evidence.gold)
-    return verdict, summarise(evidence, verdict, sample) | {
-        "consensus": settings.consensus,
-        "classes": len(evidence.classes),
-        "votes": {ballots.voter.name: int(ballots.voted.sum()) for ballots in evidence.ballots},
-        "reliabilities": consensus.reliabilities(),
-        "fitted": int((evidence.gold != NO_LABEL).sum()),
-        "repeats": int((~counted).sum()),
-        "asked": {ballots.voter.name: 0 for ballots in evidence.ballots},
-        "cost_usd": 0.0,
-    }

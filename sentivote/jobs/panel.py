@@ -1,21 +1,17 @@
 """The labelers of a run."""
 
 from sentivote.errors import InputError
-from sentivote.jobs.option_names import check_option_names
-from sentivote.labelers import DEFAULT_PANEL, make_labeler
+from sentivote.labelers import make_labeler
 from sentivote.labelers.base import Labeler
-from sentivote.labelers.student import StudentVoter
 from sentivote.settings import Settings
-from sentivote.trainers import load_model
 
 Panel = dict[str, Labeler]
 
 
 def make_panel(settings: Settings) -> Panel:
     """The labelers by the names that the user gave them, less those of `without`."""
-    check_option_names(settings)
-    specs = settings.labelers or DEFAULT_PANEL
-    panel = {spec: _make(spec, settings) for spec in specs}
+    specs = settings.labelers
+    panel = {spec: make_labeler(spec, settings.options, settings.full_precision) for spec in specs}
     if len({labeler.fingerprint for labeler in panel.values()}) < len(specs):
         raise InputError(f"--labelers names one labeler twice: {', '.join(specs)}. Give each once.")
     for name in set(settings.without) - names_of(panel):
@@ -33,10 +29,3 @@ def make_panel(settings: Settings) -> Panel:
 def names_of(panel: Panel) -> set[str]:
     """An emulated labeler answers to two names."""
     return {*panel, *(labeler.voter.name for labeler in panel.values())}
-
-
-def _make(spec: str, settings: Settings) -> Labeler:
-    family, _, folder = spec.partition(":")
-    if family != "student":
-        return make_labeler(spec, settings.options, settings.full_precision)
-    return StudentVoter(folder, load_model)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sentivote.engine.student import StudentVoter
 from sentivote.errors import InputError
 from sentivote.files import published
 from sentivote.jobs.asking import gather_votes
@@ -18,7 +19,6 @@ from sentivote.jobs.quoting import price_run
 from sentivote.jobs.seat import OTHER_LANGUAGE
 from sentivote.jobs.settling import new_consensus, settle, with_corrections
 from sentivote.labelers.base import Service
-from sentivote.labelers.student import StudentVoter
 from sentivote.planning.problem import Outcome
 from sentivote.sentiment import Status
 from sentivote.settings import Settings

@@ -21,7 +21,7 @@ from sentivote.reviews.ratings import Scale
 from sentivote.settings import Settings
 from sentivote.store.snapshot import Snapshot
 from sentivote.store.workspace import Workspace
-from sentivote.trainers import DEFAULT_STUDENT, make_student
+from sentivote.trainers import make_student
 
 _NONE = "none"
 _ANY_RATING = "0-1000"
@@ -51,7 +51,7 @@ class Schedule:
         if retrain:
             _refuse_simulated([one.voter.name for one in panel.values() if one.simulated])
             check_new_folder(retrain / "next")
-            make_student(settings.student or DEFAULT_STUDENT, settings.options).check_ready()
+            make_student(settings.student, settings.options).check_ready()
         files = files_at(path, settings)
         if out:
             check_output(out, [*files, settings.gold])
@@ -120,7 +120,7 @@ def check_layout(files: list[Path], settings: Settings) -> None:
 def new_model_folder(retrain: Path, snapshot: Snapshot, settings: Settings) -> Path | None:
     """Where to save the student of this snapshot, or None if one was trained on the very same rows."""
     _refuse_simulated(snapshot.manifest["summary"]["simulated"])
-    lesson = f"{_plain(settings.student or DEFAULT_STUDENT)}-{snapshot.manifest['sha256'][:8]}"
+    lesson = f"{_plain(settings.student)}-{snapshot.manifest['sha256'][:8]}"
     return None if any(retrain.glob(f"[0-9]*-{lesson}")) else retrain / f"{snapshot.name}-{lesson}"
 
 

@@ -7,30 +7,25 @@ import numpy as np
 import pandas as pd
 
 from sentivote import __version__
-from sentivote.consensus import make_consensus
 from sentivote.consensus.base import Consensus, Verdict
-from sentivote.consensus.columns import label_columns, with_gold
-from sentivote.jobs.summary import labels_changed, summarise
+from sentivote.consensus.labels import fit_consensus, judge_rows, labels_from_votes, new_consensus
+from sentivote.jobs.summary import labels_changed
 from sentivote.planning.problem import with_votes_of
 from sentivote.reviews import Source
-from sentivote.sentiment import NO_LABEL, Codes, Floats, Mask, Status
+from sentivote.sentiment import Codes, Floats, Mask
 from sentivote.settings import Settings, checked
 from sentivote.store.ledger import Ledger, now
 from sentivote.store.snapshot import FORECAST_COLUMNS, Snapshot, evidence_columns
 from sentivote.store.workspace import Workspace
-from sentivote.votes import FAILED, NOT_ASKED, Evidence
+from sentivote.votes import Evidence
 
 MAJORITY = "majority"
-
-
-def new_consensus(settings: Settings) -> Consensus:
-    return make_consensus(settings.consensus, settings.options, settings.seed, settings.max_error)
 
 
 def usable_gold(gold: Source | None, settings: Settings, notes: list[str]) -> Source | None:
     """The gold given, or else that of the settings; none, with a note, for the majority vote."""
     gold = settings.gold if gold is None else gold
-    if gold is not None and settings.consensus == MAJORITY:
+    if gold is not None and not new_consensus(settings).uses_gold:
         notes.append("--gold was not used: the majority vote has nothing to learn.")
         return None
     return gold
@@ -40,16 +35,11 @@ def fit_on(sample: Evidence, gold: Evidence, settings: Settings) -> Consensus:
     return new_consensus(settings).fit(sample, gold if len(gold) else None)
 
 
-def fit_consensus(
-    evidence: Evidence, sample: Mask, settings: Settings, counted: Mask | None = None
-) -> Consensus:
-    """Fit to the random, distinct rows of `sample`, and to the `counted` rows that have gold."""
-    has_gold = evidence.gold >= 0 if counted is None else counted & (evidence.gold >= 0)
-    return fit_on(evidence if sample.all() else evidence.take(sample), evidence.take(has_gold), settings)
-
-
 def settings_of(snapshot: Snapshot) -> Settings:
-    return checked(Settings, snapshot.manifest["settings"], f"snapshot {snapshot.name}")
+    """Of its `options`, only the method's: a plug-in that had others may be gone."""
+    stored = snapshot.manifest["settings"]
+    options = {name: own for name, own in stored["options"].items() if name == stored["consensus"]}
+    return checked(Settings, stored | {"options": options}, f"snapshot {snapshot.name}")
 
 
 def restored_consensus(snapshot: Snapshot) -> Consensus:
@@ -73,13 +63,11 @@ def settle(
     `manifest` has the inputs, settings and labelers, and as its summary what only the run could know.
     """
     settings = checked(Settings, manifest["settings"], "the run")
-    consensus = _fit(rows, evidence, settings)
     forecast = _forecast(rows, evidence)
-    verdict = with_gold(_verdict(consensus, evidence, forecast), evidence.gold)
-    labels = label_columns(evidence, verdict)
-    by_person = evidence.gold >= 0
-    if by_person.any() or "fitted" in rows:
-        labels["fitted"] = by_person | rows.get("fitted", False)
+    made = labels_from_votes(evidence, settings, *_sample_and_counted(rows), forecast)
+    consensus, labels, by_person = made.consensus, made.columns, evidence.gold >= 0
+    if "fitted" in rows:
+        labels["fitted"] = by_person | rows["fitted"]
     decided_by = pd.Categorical.from_codes(
         np.select([by_person, ~np.isnan(forecast[:, 0])], [2, 1], 0), ["panel", "forecast", "person"]
     )
@@ -87,7 +75,7 @@ def settle(
     table = pd.concat([table, rows.drop(columns=table.columns, errors="ignore")], axis=1)
     table = table.assign(_decided_by=decided_by, **evidence_columns(evidence))
 
-    summary = manifest["summary"] | summarise(evidence, verdict, rows["_sampled"].to_numpy(bool))
+    summary = manifest["summary"] | made.counts
     summary["changed"] = labels_changed(table, workspace)
     summary["services"] = [
         service | {"labels_changed": _share_changed_without(service["labeler"], consensus, evidence, rows)}
@@ -102,8 +90,8 @@ def settle(
         "reliabilities": consensus.reliabilities(),
     }
     summary |= {"snapshot": str(path), "consensus": settings.consensus}
-    made = {"created": now(), "sentivote": __version__, "consensus": described, "summary": summary}
-    return Snapshot.publish(path, table, manifest | made)
+    stamp = {"created": now(), "sentivote": __version__, "consensus": described, "summary": summary}
+    return Snapshot.publish(path, table, manifest | stamp)
 
 
 def resettle(workspace: Workspace, ledger: Ledger) -> Snapshot:
@@ -117,35 +105,17 @@ def resettle(workspace: Workspace, ledger: Ledger) -> Snapshot:
 def verdict_given(snapshot: Snapshot, gold: Codes, rows: Mask) -> Verdict:
     """What the votes would say of these rows, had the consensus been fitted with this gold."""
     evidence = replace(snapshot.evidence(), gold=gold)
-    consensus = _fit(snapshot.table, evidence, settings_of(snapshot))
-    return _verdict(consensus, evidence.take(rows), _forecast(snapshot.table, evidence)[rows])
+    consensus = fit_consensus(evidence, settings_of(snapshot), *_sample_and_counted(snapshot.table))
+    return judge_rows(consensus, evidence.take(rows), _forecast(snapshot.table, evidence)[rows])
 
 
-def _fit(rows: pd.DataFrame, evidence: Evidence, settings: Settings) -> Consensus:
-    sample = rows["_sampled"].to_numpy(bool)
-    if not sample.any():
-        sample = (evidence.labels != NOT_ASKED).any(axis=1)
-    return fit_consensus(evidence, sample, settings, rows["_counted"].to_numpy(bool))
+def _sample_and_counted(rows: pd.DataFrame) -> tuple[Mask, Mask]:
+    return rows["_sampled"].to_numpy(bool), rows["_counted"].to_numpy(bool)
 
 
 def _forecast(rows: pd.DataFrame, evidence: Evidence) -> Floats:
     """Where every vote is known, from this run or an earlier one, no forecast is needed."""
     return np.where(evidence.fully_answered[:, None], np.nan, rows[FORECAST_COLUMNS].to_numpy(np.float64))
-
-
-def _verdict(consensus: Consensus, evidence: Evidence, forecast: Floats) -> Verdict:
-    verdict = consensus.judge(
-        evidence, np.where(np.isnan(forecast), consensus.predict_proba(evidence), forecast)
-    )
-    no_text = np.asarray(evidence.texts == "")
-    status = verdict.status.copy()
-    status[(evidence.labels == FAILED).any(axis=1)] = Status.PENDING.value
-    status[no_text] = Status.NO_TEXT.value
-    return Verdict(
-        np.where(no_text, NO_LABEL, verdict.labels).astype(np.int8),
-        np.where(no_text[:, None], np.nan, verdict.probabilities),
-        status,
-    )
 
 
 def _share_changed_without(

@@ -1,29 +1,11 @@
 """The figures that describe a set of labels."""
 
-from collections import Counter
 from typing import Any
 
 import pandas as pd
 
-from sentivote.consensus.agreement import agreement
-from sentivote.consensus.base import Verdict
 from sentivote.errors import InputError
-from sentivote.sentiment import LABELS, Mask, Status
 from sentivote.store.workspace import Workspace
-from sentivote.votes import Evidence
-
-
-def summarise(evidence: Evidence, verdict: Verdict, sample: Mask) -> dict[str, Any]:
-    """Counts over all rows, and agreement over the `sample`."""
-    statuses = Counter(verdict.status)
-    agreed = agreement(evidence.take(sample), verdict.labels[sample])
-    return {
-        "rows": len(evidence),
-        "status": {status.value: statuses[status] for status in Status if statuses[status]},
-        "labels": {label: int((verdict.labels == code).sum()) for code, label in enumerate(LABELS)},
-        "alpha": agreed["alpha"],
-        "agreement": agreed,
-    }
 
 
 def labels_changed(table: pd.DataFrame, workspace: Workspace) -> dict[str, Any] | None:

@@ -15,7 +15,6 @@ from filelock import FileLock, Timeout
 from sentivote import __version__
 from sentivote.errors import InputError
 from sentivote.files import MANIFEST, published, remove
-from sentivote.jobs.option_names import check_option_names
 from sentivote.jobs.training_set import TrainingSet, read_training_set
 from sentivote.reports.metrics import classification_metrics
 from sentivote.reviews import Source
@@ -24,7 +23,7 @@ from sentivote.sentiment import Floats
 from sentivote.settings import Settings
 from sentivote.store.ledger import now
 from sentivote.store.workspace import Workspace
-from sentivote.trainers import DEFAULT_STUDENT, Model, load_model, make_student, splits
+from sentivote.trainers import Model, load_model, make_student, splits
 from sentivote.trainers.base import Student
 from sentivote.trainers.card import model_card
 from sentivote.trainers.examples import Examples
@@ -44,10 +43,9 @@ class Training:
     @classmethod
     def checked(cls, source: Source | None, out: Path, folds: int | None, settings: Settings) -> Self:
         check_new_folder(out)
-        check_option_names(settings)
         if folds is not None and folds < 2:
             raise InputError(f"--folds {folds}: give 2 or more, such as 5.")
-        student = make_student(settings.student or DEFAULT_STUDENT, settings.options)
+        student = make_student(settings.student, settings.options)
         training = cls(read_training_set(source, settings), out.resolve(), folds or 0, settings)
         if folds:
             splits.folds(training.taught.examples, folds, settings.seed)
@@ -55,7 +53,7 @@ class Training:
         return training
 
     def student(self) -> Student:
-        name, settings = self.settings.student or DEFAULT_STUDENT, self.settings
+        name, settings = self.settings.student, self.settings
         return make_student(name, settings.options, self.taught.examples.classes, settings.seed)
 
     @contextmanager

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sentivote.consensus import BUILT_IN, make_consensus
+from sentivote.consensus import make_consensus
 from sentivote.errors import InputError
+from sentivote.plugins import METHODS
 from sentivote.sentiment import NEUTRAL, NO_LABEL, POSITIVE, Status
 from sentivote.votes import ABSTAINED, FAILED
 from tests.consensus.planted import World, written
 
-every_method = pytest.mark.parametrize("name", BUILT_IN)
+every_method = pytest.mark.parametrize("name", METHODS.built_in)
 
 
 def mixed_panel(world):
@@ -27,7 +28,7 @@ def mixed_panel(world):
     return replace(world.evidence(*panel, stars=world.stars()), texts=texts)
 
 
-@pytest.fixture(scope="module", params=BUILT_IN)
+@pytest.fixture(scope="module", params=METHODS.built_in)
 def fitted(request):
     world = World(600)
     evidence = mixed_panel(world)

@@ -11,7 +11,7 @@ from sentivote.consensus.learned import method as learned_method
 from sentivote.consensus.learned.priors import shipped_priors
 from sentivote.consensus.majority import majority_labels
 from sentivote.errors import InputError
-from sentivote.labelers import DEFAULT_PANEL
+from sentivote.options import DEFAULT_PANEL
 from sentivote.sentiment import NEGATIVE, NEUTRAL, NO_LABEL, POSITIVE, Status, star_labels
 from sentivote.votes import ABSTAINED, Ballots, Evidence, Voter
 from tests.consensus.planted import World, plain, written

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentivote.consensus import make_consensus
-from sentivote.consensus.columns import label_columns, with_gold
-from sentivote.consensus.majority import settled
+from sentivote.consensus.labels import label_columns, with_gold
+from sentivote.consensus.majority import majority_is_final
 from sentivote.errors import InputError
 from sentivote.sentiment import NEGATIVE, NEUTRAL, NO_LABEL, POSITIVE
 from tests.consensus.planted import written
@@ -49,7 +49,7 @@ def test_a_row_is_settled_exactly_when_every_completion_ends_alike(votes, stars)
     rows = [" ".join(row) for row in product(*choices)]
     ends = make_consensus("majority").decide(written(*rows, stars=[stars] * len(rows)))
     alike = len(set(zip(ends.labels, ends.status, strict=True))) == 1
-    assert settled(written(" ".join(votes), stars=[stars]))[0] == alike
+    assert majority_is_final(written(" ".join(votes), stars=[stars]))[0] == alike
 
 
 def test_it_cannot_aim_at_an_error():

@@ -9,7 +9,7 @@ import pytest
 
 import sentivote
 from sentivote import InputError
-from sentivote.consensus import BUILT_IN
+from sentivote.plugins import METHODS
 
 COLUMNS = "id text rating label confidence p_negative p_neutral p_positive status majority".split()  # noqa: SIM905
 
@@ -42,7 +42,7 @@ def planted(labels, rows=300):
 
 
 @pytest.mark.parametrize("labels", [["negative", "positive"], ["negative", "neutral", "positive"]], ids=len)
-@pytest.mark.parametrize("method", BUILT_IN)
+@pytest.mark.parametrize("method", METHODS.built_in)
 def test_every_method_finds_planted_labels(method, labels):
     votes, gold = planted(labels)
     fused = sentivote.fuse(votes, consensus=method, gold=gold[:60])

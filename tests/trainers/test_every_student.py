@@ -10,8 +10,9 @@ import pytest
 from sentivote.errors import InputError
 from sentivote.jobs.exporting import export
 from sentivote.keys import text_keys
+from sentivote.plugins import STUDENTS
 from sentivote.sentiment import NEUTRAL, label_codes
-from sentivote.trainers import BUILT_IN, Model, load_model, make_student
+from sentivote.trainers import Model, load_model, make_student
 from tests.made_up import examples, reviews
 
 EXPORTABLE = ("tfidf", "rnn", "gru", "lstm", "bert")
@@ -25,7 +26,7 @@ def fit(name, options, taught, seed=0):
     return Model.fit(make_student(name, options, taught.classes, seed), taught)[0]
 
 
-@pytest.fixture(scope="module", params=BUILT_IN)
+@pytest.fixture(scope="module", params=STUDENTS.built_in)
 def trained(request, tiny, tmp_path_factory):
     """A model as trained, and its folder."""
     model, folder = fit(request.param, tiny, examples(300)), tmp_path_factory.mktemp("models") / "model"
@@ -102,7 +103,7 @@ def test_the_export_scores_as_the_docs_show_or_is_refused_with_a_reason(trained,
         assert names["classes"] == ["negative", "neutral", "positive"]
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", STUDENTS.built_in)
 def test_two_classes_and_a_handful_of_reviews_give_the_same_model_for_a_seed(name, tiny):
     taught, texts = examples(6, labels=("negative", "positive")), ["good", "bad", "okay"]
     first, second = (fit(name, tiny, taught).predict_proba(texts) for _ in range(2))

@@ -24,6 +24,8 @@ _ROUNDING = 1e-9
 class Learned(Consensus):
     """Learns from the votes themselves whom to trust and what the stars mean; gold refines that."""
 
+    calibrated = True
+
     def __init__(self, options: Any, seed: int = 0, max_error: float | None = None) -> None:
         super().__init__(options, seed, max_error)
         self.priors: Priors = shipped_priors()

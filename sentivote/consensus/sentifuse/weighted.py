@@ -72,6 +72,11 @@ class AdaptiveFusion(DecisionFusion):
 
     needs_gold = False
 
+    def notes(self, evidence: Evidence) -> list[str]:
+        if evidence.texts is None or not evidence.texts.any():
+            return ["Adaptive fusion had no texts to adapt to. Pass them with --reviews FILE."]
+        return []
+
     def cues(self, evidence: Evidence) -> Floats:
         traits = text_traits([""] * len(evidence) if evidence.texts is None else evidence.texts)
         return np.array([np.ones(len(evidence)), traits.negation, traits.mixed, traits.short])

@@ -13,15 +13,16 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field
 
 from sentivote.errors import InputError, import_extra
-from sentivote.labelers.base import Service, Till
+from sentivote.labelers.base import Budget, Service
 from sentivote.labelers.cloud.circuit_breaker import CircuitBreaker
 from sentivote.labelers.cloud.client_pool import ClientPool
 from sentivote.labelers.cloud.errors import ServiceError
 from sentivote.labelers.cloud.rate_limiter import SECONDS_IN, RateLimiter
 from sentivote.labelers.cloud.sender import BatchSender, Document, Reply
 from sentivote.masking import mask_contacts
+from sentivote.options import Dollars
 from sentivote.sentiment import LABELS, NEUTRAL, UNKNOWN_LANGUAGE
-from sentivote.settings import Dollars, Options
+from sentivote.settings import Options
 from sentivote.votes import Answer, Failure, Vote, Voter
 
 CONTROL_TEXT = "It works well."
@@ -139,7 +140,7 @@ class Adapter(Service):
         self.ask_paying(texts, languages, till)
         return [till.answers.get(position, Failure("interrupted")) for position in range(len(texts))]
 
-    def ask_paying(self, texts: Sequence[str], languages: Sequence[str], till: Till) -> None:
+    def ask_paying(self, texts: Sequence[str], languages: Sequence[str], till: Budget) -> None:
         groups: dict[str, list[Document]] = defaultdict(list)
         for position, (text, language) in enumerate(zip(texts, languages, strict=True)):
             document = self._document(position, text, language)

@@ -25,8 +25,8 @@ from sentivote.labelers.cloud.errors import (
     throttled,
 )
 from sentivote.labelers.cloud.sender import Document, Reply
+from sentivote.options import Dollars
 from sentivote.sentiment import NEGATIVE, NEUTRAL, POSITIVE
-from sentivote.settings import Dollars
 from sentivote.votes import Voter
 
 _SCORES = ("Negative", "Neutral", "Positive", "Mixed")

@@ -8,8 +8,8 @@ import regex
 from sentivote.labelers.cloud.adapter import Adapter, AdapterSettings, Rate, language_or_english, vendor_vote
 from sentivote.labelers.cloud.errors import TextRefused, TransientError, describe, http_error, no_reply
 from sentivote.labelers.cloud.sender import Document, Reply
+from sentivote.options import Dollars
 from sentivote.sentiment import ALL_CLASSES, LABELS
-from sentivote.settings import Dollars
 from sentivote.votes import Answer, Voter
 
 _MOST_GRAPHEMES = 5120

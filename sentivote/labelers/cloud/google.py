@@ -24,8 +24,8 @@ from sentivote.labelers.cloud.errors import (
 )
 from sentivote.labelers.cloud.sender import Document, Reply
 from sentivote.labelers.thresholds import Thresholds
+from sentivote.options import Dollars
 from sentivote.sentiment import UNKNOWN_LANGUAGE, Codes, Floats
-from sentivote.settings import Dollars
 from sentivote.votes import Abstention, Vote, Voter
 
 

@@ -13,8 +13,8 @@ from sentivote.errors import InputError
 from sentivote.labelers.cloud.adapter import Adapter, AdapterSettings, Rate, checked_url, first_bytes
 from sentivote.labelers.cloud.errors import describe, http_error, no_reply, quota_spent
 from sentivote.labelers.cloud.sender import Document, Reply
+from sentivote.options import Dollars
 from sentivote.sentiment import LABELS
-from sentivote.settings import Dollars
 from sentivote.votes import Abstention, Answer, Failure, Vote, Voter
 
 OPENAI = "https://api.openai.com/v1"

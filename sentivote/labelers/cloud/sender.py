@@ -15,7 +15,7 @@ from tenacity import (
     wait_random_exponential,
 )
 
-from sentivote.labelers.base import Till
+from sentivote.labelers.base import Budget
 from sentivote.labelers.cloud.circuit_breaker import CircuitBreaker, ServiceStopped
 from sentivote.labelers.cloud.client_pool import ClientPool
 from sentivote.labelers.cloud.errors import (
@@ -60,7 +60,7 @@ class BatchSender:
     breaker: CircuitBreaker
     clients: ClientPool
     limiter: RateLimiter
-    till: Till
+    till: Budget
     send: Callable[[Any, Sequence[Document]], Reply]
     control: Document
     usd_per_unit: float

@@ -22,7 +22,7 @@ from sentivote.labelers.cloud.errors import (
     no_reply,
 )
 from sentivote.labelers.cloud.sender import Document, Reply
-from sentivote.settings import Dollars
+from sentivote.options import Dollars
 from sentivote.votes import Voter
 
 _URL, _API_KEY, _TOKEN, _TOKEN_URL = (

@@ -1,0 +1,132 @@
+"""From votes to labels, for `label` and `fuse` alike."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from typing_extensions import TypedDict
+
+from sentivote.consensus import make_consensus
+from sentivote.consensus.agreement import agreement
+from sentivote.consensus.base import Consensus, Verdict
+from sentivote.consensus.majority import majority_is_final, majority_labels
+from sentivote.sentiment import (
+    LABELS,
+    NO_LABEL,
+    PROBABILITY_COLUMNS,
+    Codes,
+    Floats,
+    Mask,
+    Status,
+    label_names,
+)
+from sentivote.settings import Settings
+from sentivote.votes import FAILED, Evidence
+
+
+class LabelCounts(TypedDict):
+    """The part of a summary that the labels alone decide."""
+
+    rows: int
+    status: dict[str, int]
+    labels: dict[str, int]
+    alpha: float | None
+    agreement: dict[str, Any]
+    consensus: str
+
+
+@dataclass(frozen=True)
+class Labels:
+    """`columns` are those that users see, from `label` to the votes and `fitted`."""
+
+    consensus: Consensus
+    verdict: Verdict
+    columns: pd.DataFrame
+    counts: LabelCounts
+    notes: list[str]
+
+
+def labels_from_votes(
+    evidence: Evidence, settings: Settings, sample: Mask, counted: Mask, forecast: Floats | None = None
+) -> Labels:
+    """Fit the method, label every row, and let a person's label outrank the votes.
+
+    `sample` marks random, distinct rows to fit to and to measure agreement on. `counted` is false for repeats
+    of a review. Where `forecast` is not NaN, it stands for the probabilities of a row that lacks some votes.
+    """
+    consensus = fit_consensus(evidence, settings, sample, counted)
+    verdict = with_gold(judge_rows(consensus, evidence, forecast), evidence.gold)
+    statuses, agreed = Counter(verdict.status), agreement(evidence.take(sample), verdict.labels[sample])
+    counts = LabelCounts(
+        rows=len(evidence),
+        status={status.value: statuses[status] for status in Status if statuses[status]},
+        labels={label: int((verdict.labels == code).sum()) for code, label in enumerate(LABELS)},
+        alpha=agreed["alpha"],
+        agreement=agreed,
+        consensus=settings.consensus,
+    )
+    return Labels(consensus, verdict, label_columns(evidence, verdict), counts, consensus.notes(evidence))
+
+
+def new_consensus(settings: Settings) -> Consensus:
+    return make_consensus(settings.consensus, settings.options, settings.seed, settings.max_error)
+
+
+def fit_consensus(evidence: Evidence, settings: Settings, sample: Mask, counted: Mask) -> Consensus:
+    """Fitted to `sample`, or without one to the rows that have a vote, and to the counted rows with gold."""
+    if not sample.any():
+        sample = np.asarray((evidence.labels >= 0).any(axis=1))
+    gold = evidence.take(counted & (evidence.gold >= 0))
+    return new_consensus(settings).fit(
+        evidence if sample.all() else evidence.take(sample), gold if len(gold) else None
+    )
+
+
+def judge_rows(consensus: Consensus, evidence: Evidence, forecast: Floats | None = None) -> Verdict:
+    """The method's verdict, with `pending` for a failed vote and `no_text` for a row that no one read."""
+    probabilities = consensus.predict_proba(evidence)
+    if forecast is not None:
+        probabilities = np.where(np.isnan(forecast), probabilities, forecast)
+    verdict, answers = consensus.judge(evidence, probabilities), evidence.labels
+    no_text = np.asarray((evidence.texts == "") & (answers < 0).all(axis=1))
+    status = verdict.status.copy()
+    status[(answers == FAILED).any(axis=1)] = Status.PENDING.value
+    status[no_text] = Status.NO_TEXT.value
+    return Verdict(
+        np.where(no_text, NO_LABEL, verdict.labels).astype(np.int8),
+        np.where(no_text[:, None], np.nan, verdict.probabilities),
+        status,
+    )
+
+
+def label_columns(evidence: Evidence, verdict: Verdict) -> pd.DataFrame:
+    """label, confidence, p_*, status, majority and a vote_* for each voter; missing where there is none."""
+    of_label = np.take_along_axis(verdict.probabilities, verdict.labels[:, None].clip(0), axis=1)[:, 0]
+    by_person = evidence.gold != NO_LABEL
+    return pd.DataFrame(
+        {
+            "label": label_names(verdict.labels),
+            "confidence": np.where(verdict.labels == NO_LABEL, np.nan, of_label),
+            **dict(zip(PROBABILITY_COLUMNS, verdict.probabilities.T, strict=True)),
+            "status": pd.array(verdict.status, dtype="str"),
+            "majority": label_names(
+                np.where(majority_is_final(evidence), majority_labels(evidence), NO_LABEL)
+            ),
+            **{f"vote_{ballots.voter.name}": label_names(ballots.labels) for ballots in evidence.ballots},
+            **({"fitted": by_person} if by_person.any() else {}),
+        }
+    )
+
+
+def with_gold(verdict: Verdict, gold: Codes) -> Verdict:
+    """A person's label outranks the votes: it has probability 1, and its row is kept."""
+    known = gold != NO_LABEL
+    status = verdict.status.copy()
+    status[known] = Status.KEPT.value
+    return Verdict(
+        np.where(known, gold, verdict.labels).astype(np.int8),
+        np.where(known[:, None], np.eye(len(LABELS))[gold], verdict.probabilities),
+        status,
+    )
