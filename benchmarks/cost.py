@@ -15,8 +15,8 @@ import pandas as pd
 from benchmarks.datasets import RECORDED_USD_PER_10K, load, recorded
 from sentivote.consensus import make_consensus
 from sentivote.keys import draw, text_keys
-from sentivote.planning.plan import carry_out
-from sentivote.planning.problem import Problem, with_votes_of
+from sentivote.planning.plan import plan
+from sentivote.planning.problem import Outcome, Problem, with_votes_of
 from sentivote.reviews import read_gold, read_votes
 from sentivote.votes import Evidence
 
@@ -37,9 +37,6 @@ class Replay:
     def ask(self, rows, voters):
         self.asked[np.ix_(voters, rows)] = True
 
-    def owe(self, rows, voters, reason=None):
-        assert not len(voters), "a recording never fails"
-
     def prices(self, rows, voters):
         return self.usd[voters] @ ~self.asked[np.ix_(voters, rows)]
 
@@ -59,12 +56,14 @@ def replayed(recording, keys, usd, tolerance, seed):
     # The recorded lexicon runs locally, so its nominal price stands for its time.
     prices = [price if price > 1e-6 else 0.0 for price in usd]
     problem = Problem(order, np.ones(len(order)), prices, [1e-4] * len(usd), fit, tolerance=tolerance)
-    poll = Replay(recording, usd)
-    outcome = carry_out(problem, poll)
-    known = poll.evidence(np.arange(len(order)))
+    replay = Replay(recording, usd)
+    outcome = Outcome.blank(len(order))
+    for step in plan(problem, replay, outcome):
+        replay.ask(step.rows, step.voters)
+    known = replay.evidence(np.arange(len(order)))
     voted = fit(known.take(outcome.sampled))(known)
     labels = np.where(known.fully_answered[:, None], voted, outcome.forecast).argmax(axis=1)
-    return labels, poll.share_of_bill()
+    return labels, replay.share_of_bill()
 
 
 def measure(folder, name, seeds):

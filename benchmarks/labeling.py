@@ -14,8 +14,8 @@ import pandas as pd
 from benchmarks.commands import sentivote
 from benchmarks.datasets import FILES, load
 from benchmarks.inference import LEXICONS, plain_loop, sorted_pipeline, timed
+from sentivote.engine.snapshots import refitted
 from sentivote.files import remove
-from sentivote.jobs.settling import restored_consensus
 from sentivote.labelers import make_labeler
 from sentivote.options import DEFAULT_PANEL
 from sentivote.sentiment import label_names
@@ -36,7 +36,7 @@ def baseline_seconds(panel, texts, rows):
 def compare(work, reviews, sample):
     labels = {name: pd.read_parquet(work / f"{name}.parquet")["label"].fillna("") for name in WAYS}
     print(f"default equals ask-all on {(labels['default'] == labels['ask-all']).mean():.1%} of all rows")
-    consensus = restored_consensus(Workspace(work / "ask-all").snapshot())
+    consensus = refitted(Workspace(work / "ask-all").snapshot())
     codes = consensus.decide(Workspace(work / "exact").snapshot().evidence()).labels
     exact = pd.Series(label_names(codes), sample).fillna("")
     for name, found in labels.items():

@@ -2,17 +2,23 @@
 
 import os
 import random
+import sys
 from collections import defaultdict
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import pytest
 
-from sentivote.jobs import labeling, retrying
+import sentivote
+from sentivote.engine.executor import Executor, answer
+from sentivote.engine.labeling import carry_out
 from sentivote.labelers.base import Labeler, Service
 from sentivote.sentiment import ALL_CLASSES, LABELS
-from sentivote.settings import Options, load_settings
+from sentivote.settings import Options, Settings
 from sentivote.votes import BUDGET_SPENT, Failure, Vote, Voter
 
 WORDS = ("awful", "passable", "lovely")
@@ -77,12 +83,12 @@ class Paid(Free, Service):
     def units(self, text):
         return 1
 
-    def ask_paying(self, texts, languages, till):
+    def ask_paying(self, texts, languages, budget):
         for position, text in enumerate(texts):
-            ticket = till.reserve(1, self.usd_per_unit)
-            answer = Failure(BUDGET_SPENT) if ticket is None else self.ask([text], ["en"])[0]
-            units = int(isinstance(answer, Vote))
-            till.settle(ticket, units, units * self.usd_per_unit, {position: answer})
+            ticket = budget.reserve(1, self.usd_per_unit)
+            given = Failure(BUDGET_SPENT) if ticket is None else self.ask([text], ["en"])[0]
+            units = int(isinstance(given, Vote))
+            budget.settle(ticket, units, units * self.usd_per_unit, {position: given})
 
     def stop(self):
         pass
@@ -103,15 +109,30 @@ def planted(rows, seed=0):
     )
 
 
-def in_turn(run):
-    """Carries a run out without Prefect, a batch at a time."""
-    return run.carry_out(lambda batches: ((batch, batch.answer()) for batch in batches))
+class InTurn(Executor):
+    def run(self, batches):
+        return ((batch, answer(batch)) for batch in batches)
 
 
-def label(reviews, labelers="free:a,free:b,free:c", out=None, gold=None, confirm=None, **settings):
-    settings = load_settings(labelers=labelers, **{"language": "en", **settings})
-    return labeling.label(reviews, settings, in_turn, out, gold, confirm)
+def _without_prefect(paths, settings, run):
+    return carry_out(run, Settings(**settings), InTurn())
 
 
-def retry(out=None, **settings):
-    return retrying.retry(load_settings(**settings), in_turn, out)
+def _quickly(verb, *arguments, **keywords):
+    """The verb itself, with its batches answered one at a time and no Prefect server."""
+    flows = {
+        "sentivote.flows.server": SimpleNamespace(warm_up=lambda: None, prefect_api=nullcontext),
+        "sentivote.flows.labeling": SimpleNamespace(label_flow=_without_prefect),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        for name, module in flows.items():
+            patch.setitem(sys.modules, name, module)
+        return verb(*arguments, **keywords)
+
+
+def label(reviews, labelers="free:a,free:b,free:c", out=None, **options):
+    return _quickly(sentivote.label, reviews, out, labelers=labelers, **{"language": "en", **options})
+
+
+def retry(out=None, **options):
+    return _quickly(sentivote.retry, out, **options)

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import pandas as pd
 from tzlocal import get_localzone_name
 
-from sentivote.api.verbs import verb
+from sentivote.api.verbs import verb, with_summary
+from sentivote.engine.inputs import read_inputs
+from sentivote.engine.quoting import quote_of
+from sentivote.engine.scheduling import Schedule, files_at
 from sentivote.errors import InputError
-from sentivote.jobs.scheduling import Schedule
 from sentivote.settings import Settings
+from sentivote.summaries import ScheduledRun, ScheduleSummary
 
 
 @verb("schedule")
@@ -22,7 +25,7 @@ def schedule(
     out: str | Path | None = None,
     retrain: str | Path | None = None,
     port: int = 0,
-    on_ready: Callable[[dict[str, Any]], None] | None = None,
+    on_ready: Callable[[ScheduleSummary], None] | None = None,
     settings: Settings,
 ) -> pd.DataFrame:
     """Label a file or folder on a timetable until Ctrl-C. Returns a row a run, with `.attrs["summary"]`.
@@ -37,23 +40,23 @@ def schedule(
     """
     if not isinstance(path, str | Path):
         raise InputError("A schedule reads its reviews anew at each run. Pass a file or a folder.")
-    chosen = settings
-    from sentivote.flows.scheduling import serve_schedule, timetable
+    from sentivote.flows.scheduling import FLOW_NAME, deployed, serve_until_stopped, timetable
 
     timezone = timezone or get_localzone_name() or "UTC"
     times = timetable(cron, timezone)
-    checked = Schedule.checked(Path(path).expanduser(), chosen, _path(out), _path(retrain))
-    summary = checked.parameters() | {"cron": cron, "timezone": timezone, "first_run": checked.first_quote}
-
-    def ready(deployment: str, server: str) -> None:
-        summary.update(deployment=deployment, server=server)
+    checked = Schedule.checked(Path(path).expanduser(), settings, _path(out), _path(retrain))
+    has_files = files_at(checked.path, checked.settings)
+    first_run = quote_of(read_inputs(checked.path, checked.settings)) if has_files else None
+    with deployed(checked, times, port) as (deployment, server):
+        served = {"deployment": f"{FLOW_NAME}/{checked.name}", "server": server, "runs": []}
+        summary = cast(
+            ScheduleSummary,
+            {**checked.parameters(), "cron": cron, "timezone": timezone, "first_run": first_run, **served},
+        )
         if on_ready:
             on_ready(summary)
-
-    runs = serve_schedule(checked, times, port, ready)
-    table = pd.DataFrame(runs, columns=["started", "seconds", "state", "message"])
-    table.attrs["summary"] = summary | {"runs": runs}
-    return table
+        summary["runs"] = serve_until_stopped(deployment)
+    return with_summary(pd.DataFrame(summary["runs"], columns=list(ScheduledRun.__annotations__)), summary)
 
 
 def _path(name: str | Path | None) -> Path | None:

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sentivote.cli.commands import argument, command
-from sentivote.cli.layout import describe_layout
-from sentivote.cli.summaries import agreement_line, counts, line
+from sentivote.cli.summaries import agreement_line, counts, describe_layout, line
 
 
 @command(

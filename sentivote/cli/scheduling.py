@@ -3,10 +3,14 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sentivote.cli.commands import argument, command, summary_of
-from sentivote.cli.summaries import counts, dollars, line, quote_lines
+from sentivote.cli.labeling import quote_lines
+from sentivote.cli.summaries import counts, dollars, line
+
+if TYPE_CHECKING:
+    from sentivote.summaries import ScheduleSummary
 
 
 def _schedule(as_json: bool, **given: Any) -> Any:
@@ -15,7 +19,7 @@ def _schedule(as_json: bool, **given: Any) -> Any:
     )
 
 
-def _ready_lines(summary: dict[str, Any]) -> Iterator[str]:
+def _ready_lines(summary: "ScheduleSummary") -> Iterator[str]:
     if summary["first_run"]:
         yield from quote_lines(summary["first_run"])
     if (cap := summary["settings"]["monthly_budget"]) is not None:
@@ -37,6 +41,6 @@ def _ready_lines(summary: dict[str, Any]) -> Iterator[str]:
     argument("--port", "N", "of the local Prefect server (default: any free one)", type=int),
     run=_schedule,
 )
-def _stopped_lines(summary: dict[str, Any]) -> Iterator[str]:
-    states = Counter(run["state"] for run in summary["runs"])
+def _stopped_lines(summary: "ScheduleSummary") -> Iterator[str]:
+    states = Counter(str(run["state"]) for run in summary["runs"])
     yield f"The schedule is paused. Runs: {counts(states) or 'none'}."

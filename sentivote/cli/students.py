@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sentivote.cli.commands import argument, command
-from sentivote.cli.layout import describe_layout
-from sentivote.cli.summaries import counts, line
+from sentivote.cli.summaries import counts, describe_layout, line
 
 _MODEL = argument("model", "MODEL", "the folder that 'train' wrote")
 

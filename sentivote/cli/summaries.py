@@ -1,9 +1,10 @@
-"""The summaries of labeling runs and quotes, in words."""
+"""The lines that several commands' summaries share."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from sentivote.cli.layout import describe_layout
+if TYPE_CHECKING:
+    from sentivote.summaries import Failures
 
 
 def dollars(usd: float) -> str:
@@ -31,70 +32,16 @@ def agreement_line(agreement: dict[str, Any]) -> str:
     return line("Agreement", "; ".join(parts))
 
 
-def failure_lines(failures: list[dict[str, Any]]) -> Iterator[str]:
+def failure_lines(failures: "list[Failures]") -> Iterator[str]:
     for failure in failures:
         yield line("Failed", f"{failure['labeler']}, {failure['texts']:,} texts: {failure['reason']}")
 
 
-def label_lines(summary: dict[str, Any]) -> Iterator[str]:
-    if summary.get("retried") == 0:
-        yield "Nothing had failed. The latest snapshot:"
-    yield line("Read", f"{summary['rows']:,} rows, {summary['texts']:,} distinct texts")
-    yield line("", describe_layout(summary["layout"]))
-    yield line("Labels", f"{counts(summary['labels'])} (by {summary['consensus']})")
-    yield line("Status", counts(summary["status"]))
-    yield agreement_line(summary["agreement"])
-    yield line("Asked", counts(summary["asked"]))
-    if summary["other_language"]:
-        yield line(
-            "Language",
-            f"rows in a language that the labeler does not know: {counts(summary['other_language'])}",
-        )
-    if summary["cut"]:
-        yield line("Cut", f"texts over the labeler's limit: {counts(summary['cut'])}")
-    if summary["audit"]:
-        yield line("Audit", _audit(summary["audit"]))
-    yield from _money_lines(summary)
-    if (changed := summary["changed"]) and changed["of"]:
-        yield line(
-            "Changed",
-            f"{changed['rows']:,} of the {changed['of']:,} labels also in snapshot {changed['since']}",
-        )
-    if summary["simulated"]:
-        yield line("Note", f"These votes come from no real service: {', '.join(summary['simulated'])}.")
-    yield from (line("Note", note) for note in summary["notes"])
-    yield from failure_lines(summary["failures"])
-    yield line("Snapshot", summary["snapshot"])
-    if summary["out"]:
-        yield line("Wrote", summary["out"])
-    if pending := summary["status"].get("pending", 0) + summary.get("pending_in_other_runs", 0):
-        yield f"{pending:,} rows are pending. Run 'sentivote retry', or 'retry --without LABELER'."
-
-
-def _audit(audit: dict[str, Any]) -> str:
-    if audit["share_differing"] is None:
-        return "none; votes were skipped only where they could not matter or be paid for"
-    tightened = f"; the rule was tightened {audit['tightened']} times" if audit["tightened"] else ""
-    differing = f"{audit['share_differing']:.1%} of labels differ from the full panel's"
-    return f"{differing}, on {audit['rows']:,} random reviews{tightened}"
-
-
-def _money_lines(summary: dict[str, Any]) -> Iterator[str]:
-    if summary["services"]:
-        yield line("Cost", dollars(summary["cost_usd"]))
-    for service in summary["services"]:
-        changed = service["labels_changed"]
-        added = "" if changed is None else f"; {changed:.1%} of labels would differ without it"
-        yield line("", f"{service['labeler']} {dollars(service['cost_usd'])}{added}")
-
-
-def quote_lines(quote: dict[str, Any]) -> Iterator[str]:
-    yield line("Read", f"{quote['rows']:,} rows, {quote['texts']:,} distinct texts")
-    if "layout" in quote:
-        yield line("", describe_layout(quote["layout"]))
-    for one in quote["labelers"]:
-        price = (
-            f"{one['units']:,} units of {one['unit']}, {dollars(one['cost_usd'])}" if one["unit"] else "free"
-        )
-        yield line("Would ask", f"{one['labeler']}: up to {one['texts']:,} texts, {price}")
-    yield line("Cost", f"at most {dollars(quote['cost_usd'])}, likely {dollars(quote['likely_cost_usd'])}")
+def describe_layout(layout: Mapping[str, Any]) -> str:
+    """One line for a summary, from the fields of a `Layout`."""
+    columns = " + ".join(f"'{name}'" for name in layout["text"])
+    text = f"Text from {columns}" if columns else "No text"
+    scale = f" on a {layout['scale']} scale" if layout["scale"] else ""
+    rating = f"rating from '{layout['rating']}'{scale}" if layout["rating"] else "no rating"
+    ids = f"id from '{layout['id']}'" if layout["id"] else "row numbers as ids"
+    return f"{text}, {rating}, {ids}."

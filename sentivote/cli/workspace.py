@@ -1,16 +1,20 @@
 """`status` and `forget`."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 from sentivote.cli.commands import argument, command
 from sentivote.cli.summaries import counts, dollars, failure_lines, line
+
+if TYPE_CHECKING:
+    from sentivote.api.forgetting import ForgetSummary
+    from sentivote.api.status import StatusSummary
 
 _LATEST_SHOWN = 10
 
 
 @command("status", "runs, snapshots, failures and money spent")
-def _status_lines(status: dict[str, Any]) -> Iterator[str]:
+def _status_lines(status: "StatusSummary") -> Iterator[str]:
     if not status["runs"]:
         yield f"Nothing has been labelled in {status['workspace']} yet."
         return
@@ -41,7 +45,7 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
     "erase reviews from the workspace for good",
     argument("reviews", "FILE", "the reviews' text, or their ids as its only column"),
 )
-def _forget_lines(summary: dict[str, Any]) -> Iterator[str]:
+def _forget_lines(summary: "ForgetSummary") -> Iterator[str]:
     yield line("Forgot", f"{summary['reviews']:,} reviews; later runs will leave them out")
     yield line(
         "Snapshots",

@@ -2,11 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from typing_extensions import TypedDict
 
 from sentivote.consensus import make_consensus
 from sentivote.consensus.agreement import agreement
@@ -23,18 +21,8 @@ from sentivote.sentiment import (
     label_names,
 )
 from sentivote.settings import Settings
+from sentivote.summaries import LabelCounts
 from sentivote.votes import FAILED, Evidence
-
-
-class LabelCounts(TypedDict):
-    """The part of a summary that the labels alone decide."""
-
-    rows: int
-    status: dict[str, int]
-    labels: dict[str, int]
-    alpha: float | None
-    agreement: dict[str, Any]
-    consensus: str
 
 
 @dataclass(frozen=True)

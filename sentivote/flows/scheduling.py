@@ -1,7 +1,8 @@
 """The scheduled flow, and serving it as a Prefect deployment."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from prefect.client.orchestration import get_client
 from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate
 from prefect.client.schemas.filters import (
     DeploymentFilter,
-    DeploymentFilterId,
+    DeploymentFilterName,
     FlowRunFilter,
     FlowRunFilterStartTime,
 )
@@ -22,15 +23,16 @@ from prefect.schedules import Cron
 from prefect.types import DateTime
 from prefect.types.entrypoint import EntrypointType
 
+from sentivote.engine.scheduling import Schedule, check_layout, files_at, new_model_folder
 from sentivote.errors import InputError, SentivoteError
 from sentivote.flows.labeling import label_flow
 from sentivote.flows.privacy import errors_without_texts
 from sentivote.flows.server import scheduling_api
 from sentivote.flows.students import train_flow
-from sentivote.jobs.scheduling import Schedule, check_layout, files_at, new_model_folder
 from sentivote.sentiment import Status
 from sentivote.settings import Settings, checked
 from sentivote.store.workspace import Workspace
+from sentivote.summaries import LabelSummary, ScheduledRun
 
 FLOW_NAME = "sentivote-scheduled"
 
@@ -38,7 +40,7 @@ FLOW_NAME = "sentivote-scheduled"
 @flow(name=FLOW_NAME, persist_result=False)
 def scheduled_flow(
     path: str, settings: dict[str, Any], out: str | None = None, retrain: str | None = None
-) -> dict[str, Any] | None:
+) -> LabelSummary | None:
     """Label what is new at `path`, then train a student into `retrain`. Fails if rows are left pending."""
     try:
         with errors_without_texts():
@@ -50,7 +52,7 @@ def scheduled_flow(
 
 def _label_and_retrain(
     path: Path, given: dict[str, Any], out: str | None, retrain: Path | None
-) -> dict[str, Any] | None:
+) -> LabelSummary | None:
     settings = checked(Settings, given, "the flow")
     if not (files := files_at(path, settings)):
         _report(f"{path} holds no review file yet")
@@ -91,11 +93,9 @@ def timetable(cron: str, timezone: str) -> Any:
         ) from None
 
 
-def serve_schedule(
-    schedule: Schedule, times: Any, port: int, on_ready: Callable[[str, str], None]
-) -> list[dict[str, Any]]:
-    """Serve until Ctrl-C or SIGTERM; returns the latest runs. `on_ready` gets its name and the server."""
-    began = DateTime.now(UTC)
+@contextmanager
+def deployed(schedule: Schedule, times: Any, port: int) -> Iterator[tuple[Any, str]]:
+    """The schedule's deployment, ready to serve, and the address of its server."""
     with schedule.served_once(), scheduling_api(port) as url:
         deployment: Any = scheduled_flow.to_deployment(
             schedule.name,
@@ -104,11 +104,29 @@ def serve_schedule(
             concurrency_limit=1,
             entrypoint_type=EntrypointType.MODULE_PATH,
         )
-        deployment_id = deployment.apply()
-        _free_slot(deployment_id)
-        on_ready(f"{FLOW_NAME}/{schedule.name}", url)
-        serve(deployment, limit=1, print_starting_message=False)
-        return _runs_since(began, deployment_id)
+        _free_slot(deployment.apply())
+        yield deployment, url
+
+
+def serve_until_stopped(deployment: Any) -> list[ScheduledRun]:
+    """Until Ctrl-C or SIGTERM. Returns the latest runs."""
+    began = DateTime.now(UTC)
+    serve(deployment, limit=1, print_starting_message=False)
+    with get_client(sync_client=True) as client:
+        newest_first = client.read_flow_runs(
+            deployment_filter=DeploymentFilter(name=DeploymentFilterName(any_=[deployment.name])),
+            flow_run_filter=FlowRunFilter(start_time=FlowRunFilterStartTime(after_=began, is_null_=False)),
+            sort=FlowRunSort.START_TIME_DESC,
+        )
+    return [
+        ScheduledRun(
+            started=run.start_time.isoformat(timespec="seconds") if run.start_time else None,
+            seconds=round(run.total_run_time.total_seconds(), 1),
+            state=run.state_name,
+            message=run.state.message if run.state else None,
+        )
+        for run in reversed(newest_first)
+    ]
 
 
 def _free_slot(deployment: UUID) -> None:
@@ -117,21 +135,3 @@ def _free_slot(deployment: UUID) -> None:
         limit = client.read_deployment(deployment).global_concurrency_limit
         assert limit is not None
         client.update_global_concurrency_limit(limit.name, GlobalConcurrencyLimitUpdate(active_slots=0))
-
-
-def _runs_since(began: DateTime, deployment: UUID) -> list[dict[str, Any]]:
-    with get_client(sync_client=True) as client:
-        newest_first = client.read_flow_runs(
-            deployment_filter=DeploymentFilter(id=DeploymentFilterId(any_=[deployment])),
-            flow_run_filter=FlowRunFilter(start_time=FlowRunFilterStartTime(after_=began, is_null_=False)),
-            sort=FlowRunSort.START_TIME_DESC,
-        )
-    return [
-        {
-            "started": run.start_time and run.start_time.isoformat(timespec="seconds"),
-            "seconds": round(run.total_run_time.total_seconds(), 1),
-            "state": run.state_name,
-            "message": run.state and run.state.message,
-        }
-        for run in reversed(newest_first)
-    ]

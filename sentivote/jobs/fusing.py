@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sentivote.consensus.labels import labels_from_votes, new_consensus
+from sentivote.engine.inputs import usable_gold
 from sentivote.errors import InputError
-from sentivote.jobs.settling import usable_gold
 from sentivote.reviews import Reviews, Source, check_output, read_gold, read_reviews, read_votes, write_table
 from sentivote.reviews.names import quoted
 from sentivote.sentiment import ALL_CLASSES, NEUTRAL, NO_LABEL

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sentivote.jobs.settling import verdict_given
+from sentivote.engine.snapshots import verdict_given
 from sentivote.keys import draw
 from sentivote.reports.error_rate import measured_error
 from sentivote.reports.review.choosing import population, sample_so_far

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from sentivote.engine.snapshots import relabel_latest
 from sentivote.errors import InputError
 from sentivote.jobs.measuring import sample_error
-from sentivote.jobs.settling import resettle
 from sentivote.reports.error_rate import describe_error
 from sentivote.reports.review.choosing import doubtful_rows, population, random_rows, reading_minutes
 from sentivote.reports.review.reading import Answer, read_answers
@@ -85,7 +85,7 @@ def import_sheet(path: Path, settings: Settings) -> pd.DataFrame:
             earlier = ledger.corrections()
             ledger.correct(stored.index, stored)
             ledger.note_sample(_sampled([answer for answer in filled if answer.reference.key in stored]))
-            snapshot = resettle(workspace, ledger)
+            snapshot = relabel_latest(workspace, ledger)
         error = sample_error(snapshot, ledger)
 
     table = snapshot.table

@@ -4,18 +4,21 @@ Rows go through in waves. Each wave starts with an audit: random rows that get e
 rule before it is used, and then join the sample that the next rule is learned from.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from sentivote.planning.forecast import Forecast
 from sentivote.planning.problem import (
+    Ask,
+    GiveUp,
     Indices,
     Outcome,
-    Poll,
+    Plan,
     Predict,
     Problem,
+    Votes,
     affordable,
     affordable_start,
     with_votes_of,
@@ -46,30 +49,30 @@ class _Rule:
 class Cascade:
     """Fills in `outcome`, whose sampled rows are the pilot. `voters` are in the order of asking."""
 
-    def __init__(self, problem: Problem, poll: Poll, voters: Sequence[int], outcome: Outcome) -> None:
-        self.problem, self.poll, self.voters, self.outcome = problem, poll, list(voters), outcome
+    def __init__(self, problem: Problem, votes: Votes, voters: Sequence[int], outcome: Outcome) -> None:
+        self.problem, self.votes, self.voters, self.outcome = problem, votes, list(voters), outcome
         self.stages = [voter for voter in voters if not problem.is_trivial(voter)]
         self.stand_in = StandIn()
         self.allowed_loss = _AIM * problem.tolerance * problem.weights.mean()
 
-    def run(self, rows: Indices) -> None:
+    def run(self, rows: Indices) -> Plan:
         done = 0
         for wave in _waves(rows):
             allowance = self._allowance(wave, rows[done:])
             done += len(wave)
-            money_to_keep = self.poll.money_left() - allowance if np.isfinite(allowance) else 0.0
+            money_to_keep = self.votes.money_left() - allowance if np.isfinite(allowance) else 0.0
             rule = self._learn_rule()
-            audited = self._audit(rule, wave, allowance / 4)
-            self._label(rule, wave[audited:], money_to_keep, teach=done < len(rows))
+            audited = yield from self._audit(rule, wave, allowance / 4)
+            yield from self._label(rule, wave[audited:], money_to_keep, teach=done < len(rows))
 
     def _allowance(self, wave: Indices, remaining: Indices) -> float:
         """This wave's share of the money left."""
-        price, total = (self.poll.prices(rows, self.stages).sum() for rows in (wave, remaining))
-        return self.poll.money_left() * price / total if price else np.inf
+        price, total = (self.votes.prices(rows, self.stages).sum() for rows in (wave, remaining))
+        return self.votes.money_left() * price / total if price else np.inf
 
     def _learn_rule(self) -> _Rule:
         rows = self._complete(self.problem.order[self.outcome.sampled[self.problem.order]])
-        sample = with_votes_of(self.poll.evidence(rows), self.voters)
+        sample = with_votes_of(self.votes.evidence(rows), self.voters)
         consensus = self.problem.fit(sample)
         final, hints = _final(consensus, sample), self._hints(sample)
         forecasts = [
@@ -95,15 +98,15 @@ class Cascade:
         weights = self.problem.weights[rows, None]
         return risks * weights, changed * weights
 
-    def _audit(self, rule: _Rule, wave: Indices, allowance: float) -> int:
+    def _audit(self, rule: _Rule, wave: Indices, allowance: float) -> Generator[Ask, None, int]:
         """Give the first rows of the wave every vote, and tighten `rule` if need be. Returns how many."""
         rows = wave[: int(np.clip(_AUDIT_SHARE * len(wave), *_AUDIT_RANGE))]
-        rows = affordable_start(self.poll, rows, self.stages, allowance)
-        self.poll.ask(rows, self.stages)
+        rows = affordable_start(self.votes, rows, self.stages, allowance)
+        yield Ask(rows, self.stages)
         self.outcome.sampled[rows] = True
         complete = self._complete(rows)
         if len(complete):
-            evidence = with_votes_of(self.poll.evidence(complete), self.voters)
+            evidence = with_votes_of(self.votes.evidence(complete), self.voters)
             final = _final(rule.consensus, evidence)
             risks, changed = self._try(rule.forecasts, complete, evidence, self._hints(evidence), final)
             differing = loss_at(stopping_stage(risks, rule.thresholds), changed)
@@ -120,38 +123,40 @@ class Cascade:
             self.allowed_loss *= _AIM * self.problem.tolerance / share
             rule.thresholds = self._thresholds(rule.risks, rule.losses)
 
-    def _label(self, rule: _Rule, wave: Indices, money_to_keep: float, teach: bool) -> None:
+    def _label(self, rule: _Rule, wave: Indices, money_to_keep: float, teach: bool) -> Plan:
         if not len(wave):
             return
-        texts = self.poll.evidence(wave).texts
+        texts = self.votes.evidence(wave).texts
         features = None if texts is None else word_features(texts)
         hints = np.empty((len(wave), 0)) if features is None else self.stand_in.hints(features)
         probabilities = np.empty((len(wave), 3))
         going = np.arange(len(wave))
         for stage, voter in enumerate(self.stages):
-            probabilities[going], risks = rule.forecasts[stage](self.poll.evidence(wave[going]), hints[going])
+            probabilities[going], risks = rule.forecasts[stage](
+                self.votes.evidence(wave[going]), hints[going]
+            )
             risks *= self.problem.weights[wave[going]]
             doubtful = going[np.argsort(-risks, kind="stable")][: (risks > rule.thresholds[stage]).sum()]
-            allowance = (self.poll.money_left() - money_to_keep) * self._share_of_money(rule, stage)
-            paid_for = affordable(self.poll, wave[doubtful], [voter], allowance)
+            allowance = (self.votes.money_left() - money_to_keep) * self._share_of_money(rule, stage)
+            paid_for = affordable(self.votes, wave[doubtful], [voter], allowance)
             going, unpaid = doubtful[paid_for], doubtful[~paid_for]
-            self._do_without(voter, wave[unpaid], probabilities[unpaid])
-            self.poll.ask(wave[going], [voter])
-            going = going[self.poll.evidence(wave[going]).ballots[voter].labels >= ABSTAINED]
+            yield from self._do_without(voter, wave[unpaid], probabilities[unpaid])
+            yield Ask(wave[going], [voter])
+            going = going[self.votes.evidence(wave[going]).ballots[voter].labels >= ABSTAINED]
             if not len(going):
                 break
         else:
-            voted = with_votes_of(self.poll.evidence(wave[going]), self.voters)
+            voted = with_votes_of(self.votes.evidence(wave[going]), self.voters)
             probabilities[going] = _final(rule.consensus, voted)
         self.outcome.forecast[wave] = probabilities
         if teach and features is not None:
-            sound = (self.poll.evidence(wave).labels[:, self.voters] != FAILED).all(axis=1)
+            sound = (self.votes.evidence(wave).labels[:, self.voters] != FAILED).all(axis=1)
             self.stand_in.learn(features[sound], probabilities[sound])
 
-    def _do_without(self, voter: int, rows: Indices, probabilities: Floats) -> None:
+    def _do_without(self, voter: int, rows: Indices, probabilities: Floats) -> Plan:
         """Doubtful rows that the money does not reach keep their forecast, if any labeler has seen them."""
         if voter == self.voters[0]:
-            self.poll.owe(rows, [voter], BUDGET_SPENT)
+            yield GiveUp(rows, [voter], BUDGET_SPENT)
             return
         weights = self.problem.weights
         self.outcome.short_of_money += len(rows)
@@ -166,7 +171,7 @@ class Cascade:
         return float(bills[stage] / sum(bills[stage:])) if bills[stage] else 1.0
 
     def _complete(self, rows: Indices) -> Indices:
-        return rows[(self.poll.evidence(rows).labels[:, self.voters] >= ABSTAINED).all(axis=1)]
+        return rows[(self.votes.evidence(rows).labels[:, self.voters] >= ABSTAINED).all(axis=1)]
 
     def _hints(self, evidence: Evidence) -> Floats:
         if evidence.texts is None:

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from sentivote.planning.problem import (
+    Ask,
+    GiveUp,
     Indices,
     Outcome,
-    Poll,
+    Plan,
     Problem,
+    Votes,
     affordable,
     affordable_start,
     with_votes_of,
@@ -29,63 +32,54 @@ def pilot_rows(problem: Problem) -> Indices:
     return problem.order[: int(np.clip(_PILOT_SHARE * len(problem.order), *_PILOT_RANGE))]
 
 
-def carry_out(problem: Problem, poll: Poll) -> Outcome:
-    """Ask `poll` for the votes that matter."""
-    if asks_everything(problem):
-        return _ask_everything(problem, poll)
-    voters = problem.cheapest_first
-    pilot = pilot_rows(problem)
-    pilot = affordable_start(poll, pilot, voters, poll.money_left() / 2)
-    if len(pilot) < SMALLEST_PILOT:
-        return _ask_everything(problem, poll)
+def plan(problem: Problem, votes: Votes, outcome: Outcome) -> Plan:
+    """The steps that get the votes that matter. Fills in the blank `outcome`."""
+    voters, gold = problem.cheapest_first, problem.gold_rows
+    # A person's label teaches most beside every vote.
+    yield Ask(gold[affordable(votes, gold, voters, votes.money_left() / 2)], voters)
+    pilot = affordable_start(votes, pilot_rows(problem), voters, votes.money_left() / 2)
+    if asks_everything(problem) or len(pilot) < SMALLEST_PILOT:
+        yield from _ask_everything(problem, votes, outcome)
+        return
 
-    poll.ask(pilot, voters)
-    failing = (poll.evidence(pilot).labels == FAILED).mean(axis=0) > 0.5
+    yield Ask(pilot, voters)
+    failing = (votes.evidence(pilot).labels == FAILED).mean(axis=0) > 0.5
     working = [voter for voter in voters if not failing[voter]]
-    poll.owe(problem.order, np.flatnonzero(failing).tolist())
-    poll.ask(problem.order, [voter for voter in working if problem.is_trivial(voter)])
+    yield GiveUp(problem.order, np.flatnonzero(failing).tolist())
+    yield Ask(problem.order, [voter for voter in working if problem.is_trivial(voter)])
     dear = [voter for voter in working if not problem.is_trivial(voter)]
 
-    outcome = Outcome.blank(len(problem.order))
     outcome.sampled[pilot] = True
     rest = problem.order[len(pilot) :]
-    if problem.settled is not None:
-        _ask_until_settled(problem, poll, rest, dear)
+    if problem.is_final:
+        for voter in dear:
+            rest = rest[~problem.is_final(votes.evidence(rest))]
+            yield from _ask_while_money_lasts(votes, rest, [voter])
     elif dear:
         from sentivote.planning.cascade import Cascade
 
-        Cascade(problem, poll, working, outcome).run(rest)
-    return outcome
+        yield from Cascade(problem, votes, working, outcome).run(rest)
 
 
-def _ask_everything(problem: Problem, poll: Poll) -> Outcome:
+def _ask_everything(problem: Problem, votes: Votes, outcome: Outcome) -> Plan:
     rows, voters = problem.order, problem.cheapest_first
-    outcome = Outcome.blank(len(rows))
-    if affordable(poll, rows, voters, poll.money_left()).all():
-        poll.ask(rows, voters)
+    if affordable(votes, rows, voters, votes.money_left()).all():
+        yield Ask(rows, voters)
         outcome.sampled[:] = True
-        return outcome
+        return
 
     # Money goes to whole rows: a few random ones, to measure agreement on, then the most doubtful.
     free = [voter for voter in voters if problem.usd[voter] == 0]
-    poll.ask(rows, free)
-    drawn = len(affordable_start(poll, rows, voters, poll.money_left() / 4))
+    yield Ask(rows, free)
+    drawn = len(affordable_start(votes, rows, voters, votes.money_left() / 4))
     outcome.sampled[rows[:drawn]] = True
-    known = with_votes_of(poll.evidence(rows), free)
+    known = with_votes_of(votes.evidence(rows), free)
     certainty = np.nan_to_num(problem.fit(known)(known)).max(axis=1)
     certainty[:drawn] = -1
-    _ask_while_money_lasts(poll, rows[np.argsort(certainty, kind="stable")], voters)
-    return outcome
+    yield from _ask_while_money_lasts(votes, rows[np.argsort(certainty, kind="stable")], voters)
 
 
-def _ask_until_settled(problem: Problem, poll: Poll, rows: Indices, voters: Sequence[int]) -> None:
-    assert problem.settled is not None
-    for voter in voters:
-        rows = rows[~problem.settled(poll.evidence(rows))]
-        _ask_while_money_lasts(poll, rows, [voter])
-
-
-def _ask_while_money_lasts(poll: Poll, rows: Indices, voters: Sequence[int]) -> None:
-    paid_for = affordable(poll, rows, voters, poll.money_left())
-    poll.ask(rows[paid_for], voters)
-    poll.owe(rows[~paid_for], voters, BUDGET_SPENT)
+def _ask_while_money_lasts(votes: Votes, rows: Indices, voters: Sequence[int]) -> Plan:
+    paid_for = affordable(votes, rows, voters, votes.money_left())
+    yield Ask(rows[paid_for], voters)
+    yield GiveUp(rows[~paid_for], voters, BUDGET_SPENT)

@@ -3,8 +3,8 @@
 A row here is a distinct pair of text and stars.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
@@ -21,20 +21,33 @@ USD_PER_SECOND = 1e-5
 TRIVIAL_SECONDS = 5e-4
 
 
-class Poll(Protocol):
-    """The way to the labelers, which are numbered as in the panel."""
+@dataclass(frozen=True)
+class Ask:
+    """Get whichever of these answers are not known yet."""
+
+    rows: Indices
+    voters: Sequence[int]
+
+
+@dataclass(frozen=True)
+class GiveUp(Ask):
+    """Count whichever are not known yet as failed, by default for the voter's commonest reason."""
+
+    reason: str | None = None
+
+
+# The caller carries out each step before it takes the next.
+Plan = Iterator[Ask]
+
+
+class Votes(Protocol):
+    """What a plan may look at. The labelers are numbered as in the panel."""
 
     def evidence(self, rows: Indices) -> Evidence:
         """All that is known of these rows so far."""
 
-    def ask(self, rows: Indices, voters: Sequence[int]) -> None:
-        """Get whichever of these answers are not known yet."""
-
-    def owe(self, rows: Indices, voters: Sequence[int], reason: str | None = None) -> None:
-        """Count whichever are not known yet as failed, by default for the voter's commonest reason."""
-
     def prices(self, rows: Indices, voters: Sequence[int]) -> Floats:
-        """What `ask` would pay for each row."""
+        """What the missing answers would cost, for each row."""
 
     def money_left(self) -> float: ...
 
@@ -44,7 +57,8 @@ class Problem:
     """`order` lists the rows in seeded random order; `weights` says how many reviews each stands for.
 
     `usd` and `seconds` are each voter's typical cost for a text. `fit` gives the consensus fitted to some
-    rows. `settled` is set where stopping must be exact: it marks the rows that no further vote can change.
+    rows. `is_final` is set where stopping must be exact: it marks the rows that no further vote can change.
+    `gold_rows` have a person's label that the consensus will learn from.
     """
 
     order: Indices
@@ -52,9 +66,10 @@ class Problem:
     usd: Sequence[float]
     seconds: Sequence[float]
     fit: Callable[[Evidence], Predict]
-    settled: Callable[[Evidence], Mask] | None = None
+    is_final: Callable[[Evidence], Mask] | None = None
     ask_all: bool = False
     tolerance: float = 0.02
+    gold_rows: Indices = field(default_factory=lambda: np.empty(0, np.intp))
 
     @property
     def cheapest_first(self) -> list[int]:
@@ -99,15 +114,15 @@ class Outcome:
         return cls(np.zeros(rows, bool), np.full((rows, 3), np.nan))
 
 
-def affordable(poll: Poll, rows: Indices, voters: Sequence[int], allowance: float) -> Mask:
+def affordable(votes: Votes, rows: Indices, voters: Sequence[int], allowance: float) -> Mask:
     """The first rows that `allowance` pays for, and any later ones that cost nothing."""
-    prices = poll.prices(rows, voters)
+    prices = votes.prices(rows, voters)
     return (np.cumsum(prices) <= allowance + 1e-9) | (prices == 0)
 
 
-def affordable_start(poll: Poll, rows: Indices, voters: Sequence[int], allowance: float) -> Indices:
+def affordable_start(votes: Votes, rows: Indices, voters: Sequence[int], allowance: float) -> Indices:
     """The rows before the first that `allowance` does not pay for, so that a random order stays a sample."""
-    return rows[np.logical_and.accumulate(affordable(poll, rows, voters, allowance))]
+    return rows[np.logical_and.accumulate(affordable(votes, rows, voters, allowance))]
 
 
 def with_votes_of(evidence: Evidence, voters: Sequence[int]) -> Evidence:
@@ -116,4 +131,4 @@ def with_votes_of(evidence: Evidence, voters: Sequence[int]) -> Evidence:
     ballots = tuple(
         ballots if voter in voters else ballots.only(nobody) for voter, ballots in enumerate(evidence.ballots)
     )
-    return Evidence(ballots, evidence.stars, evidence.gold, evidence.texts, evidence.classes)
+    return replace(evidence, ballots=ballots)

@@ -1,4 +1,4 @@
-"""A quick student that learns from the rows settled so far. Its guesses are hints, never votes."""
+"""A quick student that learns from the rows labelled so far. Its guesses are hints, never votes."""
 
 import numpy as np
 from scipy import sparse

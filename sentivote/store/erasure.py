@@ -12,19 +12,40 @@ import numpy as np
 import pandas as pd
 
 from sentivote.files import DRAFT_PREFIX, published
-from sentivote.keys import text_keys
 from sentivote.sentiment import Mask
+from sentivote.store import runs
+from sentivote.store.forget_targets import HELD_COLUMNS, Targets, id_digests, review_digests
 from sentivote.store.ledger import Ledger
 from sentivote.store.snapshot import Snapshot
-from sentivote.store.workspace import REPLACED_PREFIX
+from sentivote.store.spending import labelers_paid_by
+from sentivote.store.workspace import REPLACED_PREFIX, Workspace
 
 
-def review_digests(ids: pd.Series, keys: pd.Series) -> list[str]:
-    return text_keys(ids + "\0" + keys)
+class Erasure:
+    """A request to forget, found in the workspace but not yet carried out."""
 
+    def __init__(self, workspace: Workspace, ledger: Ledger) -> None:
+        self._workspace, self._ledger = workspace, ledger
+        self._snapshots = [Snapshot.open(path) for path in workspace.snapshot_paths()]
+        self._staged = [(run, workspace.read_staged(run.id, HELD_COLUMNS)) for run in runs.open_runs(ledger)]
+        self.tables = [(one.read(HELD_COLUMNS), one.manifest["layout"]) for one in self._snapshots]
+        self.tables += [(table, run.request["layout"]) for run, table in self._staged]
 
-def id_digests(ids: pd.Series) -> list[str]:
-    return text_keys(ids + "\0")
+    def services(self, targets: Targets) -> list[str]:
+        services = set(services_that_saw(self._ledger, targets.keys))
+        for run, table in self._staged:
+            # A killed run leaves no record of the texts that were in flight.
+            if run.state == runs.State.UNFINISHED and table["_key"].isin(targets.keys).any():
+                services.update(labelers_paid_by(self._ledger, run.id))
+        return sorted(services)
+
+    def erase(self, targets: Targets) -> dict[str, int]:
+        """Returns how many rows each snapshot lost."""
+        erase_from_ledger(self._ledger, targets.keys - targets.shared_keys, targets.digests)
+        erased = {one.name: erase_from_snapshot(self._ledger, one) for one in self._snapshots}
+        for path in self._workspace.all_staged_reviews():
+            erase_from_staged(self._ledger, path)
+        return {name: rows for name, rows in erased.items() if rows}
 
 
 def is_forgotten(ledger: Ledger, ids: pd.Series, keys: pd.Series) -> Mask:

@@ -96,6 +96,13 @@ class Ledger(Database):
         stored = dict(self.rows("SELECT key, label FROM corrections"))
         return pd.Series(list(stored.values()), pd.Index(list(stored), dtype="str"), np.int8)
 
+    def with_corrections(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """A snapshot's or a run's rows, with the corrections in their `_gold` column."""
+        corrections = self.corrections()
+        if corrections.empty:
+            return rows
+        return rows.assign(_gold=rows["_key"].map(corrections).fillna(rows["_gold"]).astype(np.int8))
+
     def note_sample(self, rows: Iterable[tuple[str, int, str]]) -> None:
         """Mark corrections as drawn at random, each by its population, seed and key."""
         with self.transaction() as connection:

@@ -3,9 +3,17 @@
 import json
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from pathlib import Path
+from typing import NotRequired
 
 from sentivote.store.ledger import Ledger, now
+from sentivote.store.snapshot import Origin
+from sentivote.summaries import Failures
+
+
+class Request(Origin):
+    gold: NotRequired[str]  # the gold file's path
+    retry_of: NotRequired[str]  # the snapshot whose pending rows alone are asked about
 
 
 class State(StrEnum):
@@ -17,14 +25,12 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Run:
-    """`request` describes the inputs and the settings."""
-
     id: int
     started: str
     state: State
-    request: dict[str, Any]
+    request: Request
     snapshot: str | None
-    failures: list[dict[str, Any]]
+    failures: list[Failures]
 
 
 def all_runs(ledger: Ledger) -> list[Run]:
@@ -40,7 +46,14 @@ def open_runs(ledger: Ledger) -> list[Run]:
     return [run for run in all_runs(ledger) if run.state in (State.UNFINISHED, State.PENDING)]
 
 
-def begin_run(ledger: Ledger, request: dict[str, Any], replaced: list[Run], resumed: int | None) -> int:
+def input_paths(request: Request) -> list[Path]:
+    """The files that a run read, its gold file included."""
+    return [
+        Path(path) for path in (*(file["path"] for file in request["inputs"]), request.get("gold")) if path
+    ]
+
+
+def begin_run(ledger: Ledger, request: Request, replaced: list[Run], resumed: int | None) -> int:
     """Start a run in place of the `replaced` ones, or go on with the one of them that is `resumed`."""
     with ledger.transaction():
         for earlier in replaced:
@@ -53,7 +66,7 @@ def begin_run(ledger: Ledger, request: dict[str, Any], replaced: list[Run], resu
     return int(run)
 
 
-def end_run(ledger: Ledger, run: int, snapshot: str, pending: bool, failures: list[dict[str, Any]]) -> None:
+def end_run(ledger: Ledger, run: int, snapshot: str, pending: bool, failures: list[Failures]) -> None:
     state = State.PENDING if pending else State.COMPLETE
     ledger.rows(
         "UPDATE runs SET state = ?, snapshot = ?, failures = ? WHERE id = ?",

@@ -16,14 +16,16 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NotRequired, Self, cast
 
 import numpy as np
 import pandas as pd
 from pyarrow import parquet
+from typing_extensions import TypedDict
 
 from sentivote.files import damaged, published, read_manifest, write_manifest
-from sentivote.sentiment import ALL_CLASSES, LABELS
+from sentivote.sentiment import LABELS, Status
+from sentivote.summaries import ColumnsRead, LabelSummary
 from sentivote.votes import Ballots, Evidence, Voter
 
 FORMAT_VERSION = 1
@@ -31,27 +33,65 @@ ROWS_FILE = "labels.parquet"
 FORECAST_COLUMNS = [f"_forecast_{label}" for label in LABELS]
 
 
+class InputFile(TypedDict):
+    path: str
+    sha256: str
+    rows: int
+
+
+class PanelEntry(TypedDict):
+    spec: str
+    fingerprint: str
+    voter: dict[str, Any]
+    remote: bool
+    simulated: bool
+
+
+class Origin(TypedDict):
+    """What a run was asked to do: enough to repeat it."""
+
+    inputs: list[InputFile]
+    layout: ColumnsRead
+    settings: dict[str, Any]
+
+
+class FittedMethod(TypedDict):
+    name: str
+    options: dict[str, Any]
+    classes: list[int]
+    state: dict[str, Any]
+    reliabilities: dict[str, float]
+
+
+class Manifest(Origin):
+    labelers: list[PanelEntry]
+    consensus: FittedMethod
+    summary: LabelSummary
+    created: str
+    sentivote: str
+    sha256: str  # of the rows; set on publishing
+    forgotten: NotRequired[int]
+
+
 @dataclass(frozen=True)
 class Snapshot:
-    """The manifest's keys are listed in docs/workspace.md."""
-
     path: Path
-    manifest: dict[str, Any]
+    manifest: Manifest
 
     @classmethod
     def open(cls, path: Path) -> Self:
         manifest = read_manifest(path, "snapshot", FORMAT_VERSION)
         if missing := {"settings", "labelers", "consensus", "summary", "sha256"} - set(manifest):
             raise damaged("snapshot", path, f"its manifest lacks {', '.join(sorted(missing))}")
-        return cls(path, manifest)
+        return cls(path, cast(Manifest, manifest))
 
     @classmethod
-    def publish(cls, path: Path, table: pd.DataFrame, manifest: dict[str, Any]) -> Self:
+    def publish(cls, path: Path, table: pd.DataFrame, manifest: Manifest) -> Self:
         with published(path) as draft:
             draft.mkdir()
             table.to_parquet(draft / ROWS_FILE, index=False, compression="zstd")
             write_manifest(
-                draft, "snapshot", FORMAT_VERSION, manifest | {"sha256": _digest(draft / ROWS_FILE)}
+                draft, "snapshot", FORMAT_VERSION, {**manifest, "sha256": _digest(draft / ROWS_FILE)}
             )
         return cls.open(path)
 
@@ -89,6 +129,10 @@ class Snapshot:
             raise damaged("snapshot", self.path, f"{ROWS_FILE} is missing or does not match its checksum")
         return rows
 
+    def pending_keys(self) -> pd.Series:
+        rows = self.read(["_key", "status"])
+        return rows["_key"][rows["status"] == Status.PENDING]
+
     def evidence(self) -> Evidence:
         """The votes, stars, gold and texts of every row."""
         table = self.table
@@ -105,7 +149,7 @@ class Snapshot:
             stars=table["_stars"].to_numpy(np.float64),
             gold=table["_gold"].to_numpy(np.int8),
             texts=table["text"].to_numpy(object),
-            classes=tuple(self.manifest["consensus"].get("classes", ALL_CLASSES)),
+            classes=tuple(self.manifest["consensus"]["classes"]),
         )
 
 

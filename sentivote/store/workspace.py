@@ -25,6 +25,11 @@ class Workspace:
     def ledger_path(self) -> Path:
         return self.path / "ledger.sqlite"
 
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "Workspace":
+        """A snapshot named by its folder may belong to another workspace than the current one."""
+        return cls(snapshot.path.resolve().parent.parent)
+
     def exists(self) -> bool:
         return self.ledger_path.is_file()
 

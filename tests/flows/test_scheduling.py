@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from sentivote.engine.scheduling import Schedule
 from sentivote.errors import InputError, SentivoteError
 from sentivote.flows.scheduling import scheduled_flow
 from sentivote.flows.server import prefect_api
-from sentivote.jobs.scheduling import Schedule
 from sentivote.settings import Settings
 from sentivote.store.workspace import Workspace
 from tests.cloud import QUICK, change, emulated, reviews

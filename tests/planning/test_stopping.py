@@ -54,11 +54,12 @@ def trust_the_last_vote(evidence):
 
 def test_the_audit_tightens_a_rule_that_stops_holding():
     rows = np.arange(60_000)
-    poll, outcome = Recorded(len(rows), reliable=600), Outcome.blank(len(rows))
-    poll.ask(rows, [0])
-    poll.ask(rows[:600], [1])
+    recorded, outcome = Recorded(len(rows), reliable=600), Outcome.blank(len(rows))
+    recorded.ask(rows, [0])
+    recorded.ask(rows[:600], [1])
     outcome.sampled[:600] = True
     problem = Problem(rows, np.ones(len(rows)), [0, 0], [1e-5, 1], lambda sample: trust_the_last_vote)
-    Cascade(problem, poll, [0, 1], outcome).run(rows[600:])
+    for step in Cascade(problem, recorded, [0, 1], outcome).run(rows[600:]):
+        recorded.ask(step.rows, step.voters)
     assert outcome.audit.tightened
-    assert poll.asked[1, 20_000:].mean() > 0.8
+    assert recorded.asked[1, 20_000:].mean() > 0.8

@@ -199,7 +199,7 @@ def test_a_snapshot_that_cannot_be_written_stores_nothing(reviews, monkeypatch):
         raise OSError("No space left on device")
 
     fill(SHEET)
-    monkeypatch.setattr(reviewing, "resettle", full_disk)
+    monkeypatch.setattr(reviewing, "relabel_latest", full_disk)
     with pytest.raises(OSError, match="No space"):
         sentivote.review_import(SHEET)
     assert corrections().empty

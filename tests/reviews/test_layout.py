@@ -4,7 +4,7 @@ from dataclasses import asdict
 import pandas as pd
 import pytest
 
-from sentivote.cli.layout import describe_layout
+from sentivote.cli.summaries import describe_layout
 from sentivote.errors import InputError
 from sentivote.reviews import Layout, read_reviews
 from sentivote.settings import Settings

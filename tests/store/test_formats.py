@@ -12,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentivote import InputError, SentivoteError
+from sentivote.engine.budget import RunBudget
 from sentivote.store.ledger import Ledger
-from sentivote.store.spending import Purse, spent_by_run
+from sentivote.store.spending import spent_by_run
 from sentivote.store.workspace import Workspace
 from sentivote.votes import ABSTAINED, NOT_ASKED, Abstention, Failure, Vote, Voter
 from tests.scripted import label, planted
@@ -54,8 +55,8 @@ def test_a_few_texts_labels_are_looked_up_by_labeler_name():
 
 def test_threads_cannot_reserve_past_the_cap():
     with in_memory() as ledger, ThreadPoolExecutor(8) as pool:
-        purse = Purse(ledger, run=1, usd=0.1)
-        tickets = list(pool.map(lambda number: purse.reserve(number % 4, 1, 0.001), range(400)))
+        budget = RunBudget(ledger, run=1, usd=0.1)
+        tickets = list(pool.map(lambda number: budget.reserve(number % 4, 1, 0.001), range(400)))
         assert sum(ticket is not None for ticket in tickets) == 100
         assert spent_by_run(ledger, 1) == 0.1
 

@@ -5,7 +5,7 @@ import pytest
 
 import sentivote
 from sentivote import InputError
-from sentivote.jobs.settling import resettle, restored_consensus
+from sentivote.engine.snapshots import refitted, relabel_latest
 from sentivote.keys import text_keys
 from sentivote.sentiment import NEGATIVE, label_codes
 from sentivote.store.workspace import Workspace
@@ -104,7 +104,7 @@ def test_a_snapshot_holds_only_the_columns_asked_for():
 def test_the_saved_consensus_gives_the_snapshots_labels():
     labels = label(planted(300))
     snapshot = WORKSPACE.snapshot()
-    verdict = restored_consensus(snapshot).decide(snapshot.evidence())
+    verdict = refitted(snapshot).decide(snapshot.evidence())
     assert verdict.labels.tolist() == label_codes(labels["label"]).tolist()
 
 
@@ -121,7 +121,7 @@ def test_a_correction_outranks_the_votes_in_every_later_snapshot(consensus):
     row = int((label(reviews, consensus=consensus)["label"] == "positive").argmax())
     with WORKSPACE.writing() as ledger:
         ledger.correct(text_keys([reviews["text"][row]]), [NEGATIVE])
-        snapshot = resettle(WORKSPACE, ledger)
+        snapshot = relabel_latest(WORKSPACE, ledger)
     assert snapshot.table["label"][row] == "negative"
     assert snapshot.manifest["summary"]["changed"]["rows"] >= 1
     assert (
@@ -167,3 +167,19 @@ def test_a_student_on_the_panel_votes_and_its_training_rows_are_marked():
     labels = label(pd.concat([taught, new]), "free:a,student:model")
     assert labels["fitted"].tolist() == [True] * 120 + [False] * 30
     assert (labels["vote_student:model"] == labels["truth"]).all()
+
+
+def test_a_series_or_a_list_of_texts_is_labelled_and_a_list_of_files_is_read():
+    Path("sentivote.toml").write_text('text = ["title", "body"]')
+    Path("data").mkdir()
+    texts = pd.Series(["It was lovely", "data", None, "It was awful"], index=[9, 7, 5, 3], name="anything")
+    quiet = {"options": {"free": {"noise": 0}}}
+    labels = label(texts, "free:a", **quiet)
+    assert labels["vote_a"][[9, 3]].tolist() == ["positive", "negative"]
+    assert labels["status"][5] == "no_text"
+    assert label(texts.tolist(), "free:a", **quiet)["text"].tolist() == labels["text"].tolist()
+
+    planted(5).to_csv("in.csv", index=False)
+    assert len(label(["in.csv"], "free:a", text="text")) == 5
+    with pytest.raises(InputError, match="no such file"):
+        label(["in.csv", "typo.csv"], "free:a", text="text")

@@ -9,15 +9,14 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
+from sentivote.consensus.labels import new_consensus
+from sentivote.engine.inputs import make_panel
 from sentivote.errors import InputError
-from sentivote.jobs import labeling
-from sentivote.jobs.panel import make_panel
-from sentivote.jobs.settling import new_consensus
-from sentivote.jobs.training import check_new_folder
+from sentivote.files import MANIFEST
 from sentivote.keys import text_keys
-from sentivote.labelers.base import Service
 from sentivote.reviews import Layout, check_output, read_reviews, review_files
 from sentivote.reviews.ratings import Scale
+from sentivote.reviews.writing import check_writable
 from sentivote.settings import Settings
 from sentivote.store.snapshot import Snapshot
 from sentivote.store.workspace import Workspace
@@ -37,20 +36,19 @@ class Schedule:
     settings: Settings
     out: Path | None
     retrain: Path | None
-    first_quote: dict[str, Any] | None
 
     @classmethod
     def checked(cls, path: Path, settings: Settings, out: Path | None, retrain: Path | None) -> Self:
         new_consensus(settings)
         panel = make_panel(settings)
-        paid = [spec for spec, one in panel.items() if isinstance(one, Service) and one.usd_per_unit]
+        paid = [spec for spec, one in panel.items() if one.usd_per_unit]
         if paid and settings.monthly_budget is None:
             raise InputError(
                 f"A schedule with a paid labeler ({paid[0]}) needs a cap. Pass --monthly-budget USD."
             )
         if retrain:
             _refuse_simulated([one.voter.name for one in panel.values() if one.simulated])
-            check_new_folder(retrain / "next")
+            check_writable(retrain / "next" / MANIFEST)
             make_student(settings.student, settings.options).check_ready()
         files = files_at(path, settings)
         if out:
@@ -60,8 +58,7 @@ class Schedule:
         check_layout(files, fixed)
         for labeler in panel.values():
             labeler.check_ready()
-        quote = labeling.quote(path, fixed) if files else None
-        return cls(path.absolute(), fixed, out and out.absolute(), retrain and retrain.absolute(), quote)
+        return cls(path.absolute(), fixed, out and out.absolute(), retrain and retrain.absolute())
 
     @property
     def name(self) -> str:

@@ -1,18 +1,14 @@
 """Which reviews a request to forget means, without touching other customers'."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import pandas as pd
 
 from sentivote.errors import InputError
 from sentivote.keys import text_keys
-from sentivote.reviews import Source, names, read_reviews, read_table
-from sentivote.settings import Settings
-from sentivote.store.erasure import id_digests, review_digests
+from sentivote.summaries import ColumnsRead
 
 HELD_COLUMNS = ["id", "_row", "_key", "text"]
-Layout = dict[str, Any]
 
 # Many customers may write a text shorter than this.
 _STOCK_PHRASE_CHARACTERS = 50
@@ -28,28 +24,15 @@ class Targets:
     not_found: list[str] = field(default_factory=list)
 
 
-def listed_reviews(source: Source, settings: Settings, layouts: list[Layout]) -> list[tuple[str, set[str]]]:
-    """Each review's id ("" if none) and the keys of its text, read in each way that a run has read texts."""
-    table = read_table(source, settings.encoding)
-    id_names = [settings.id, *(layout["id"] for layout in layouts), *names.best_named(table, names.ID_TIERS)]
-    id_column = next((name for name in id_names if name in table), None)
-    ways = {tuple(layout["text"]) for layout in layouts if set(layout["text"]) <= set(table)}
-    # Beside ids, a column of some other name is as likely a reason for the request as a review.
-    if settings.text or names.best_named(table, names.TEXT_TIERS) or not (ways or id_column):
-        ways.add(settings.text)
-    readings = [
-        read_reviews(source, Settings(text=way, rating="none", id="none", encoding=settings.encoding)).table[
-            "key"
-        ]
-        for way in ways
-    ]
-    ids = table[id_column].str.strip().tolist() if id_column else [""] * len(readings[0])
-    blank = set(text_keys([""]))
-    listed = [(review_id, set(keys) - blank) for review_id, *keys in zip(ids, *readings, strict=True)]
-    return [(review_id, keys) for review_id, keys in listed if review_id or keys]
+def review_digests(ids: pd.Series, keys: pd.Series) -> list[str]:
+    return text_keys(ids + "\0" + keys)
 
 
-def held_reviews(tables: list[tuple[pd.DataFrame, Layout]]) -> pd.DataFrame:
+def id_digests(ids: pd.Series) -> list[str]:
+    return text_keys(ids + "\0")
+
+
+def held_reviews(tables: list[tuple[pd.DataFrame, ColumnsRead]]) -> pd.DataFrame:
     """`id` ("" for our own row numbers), `key`, `short`, and whether the id may just be a `counter`."""
     described = [
         pd.DataFrame(
@@ -89,7 +72,7 @@ def find_targets(listed: list[tuple[str, set[str]]], held: pd.DataFrame) -> Targ
             targets.not_found.append(review_id or f"row {number}")
     if not targets.keys:
         raise InputError(
-            f"The workspace has none of the listed ids ({names.quoted(sorted(all_ids), 3)}). "
+            "The workspace has none of the listed ids. "
             "Row numbers do not count as ids; for reviews without an id, list their text."
         )
     targets.shared_keys = set(held["key"].drop(index=list(going))) - targets.digests

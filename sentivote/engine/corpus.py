@@ -1,0 +1,63 @@
+"""A run's reviews, as rows, as distinct texts (asked once) and as cases (judged once)."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from sentivote.sentiment import NO_LABEL, Codes
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Texts and cases are in the order of their keys, so nothing depends on the order of the rows.
+
+    A case is a distinct pair of text and stars. `case_of_row` is -1 for a row without text.
+    """
+
+    table: pd.DataFrame
+    keys: pd.Index
+    texts: np.ndarray
+    languages: pd.Categorical
+    case_of_row: np.ndarray
+    row_of_case: np.ndarray
+    text_of_case: np.ndarray
+
+    @classmethod
+    def of(cls, table: pd.DataFrame) -> Self:
+        rows = np.flatnonzero(table["text"].str.strip() != "")
+        # Rows that count come first, so that each case is represented by one of them.
+        rows = rows[np.argsort(~table["_counted"].to_numpy(bool)[rows], kind="stable")]
+        text_of_row = table["_key"].iloc[rows].rank(method="dense").to_numpy(np.intp) - 1
+        stars, distinct_stars = pd.factorize(table["_stars"].iloc[rows], sort=True, use_na_sentinel=False)
+        _, first, cases = np.unique(
+            text_of_row * len(distinct_stars) + stars, return_index=True, return_inverse=True
+        )
+        case_of_row = np.full(len(table), -1)
+        case_of_row[rows] = cases
+        row_of_text = rows[np.unique(text_of_row, return_index=True)[1]]
+        return cls(
+            table,
+            pd.Index(table["_key"].iloc[row_of_text]),
+            table["text"].iloc[row_of_text].to_numpy(object),
+            pd.Categorical(table["_language"].iloc[row_of_text]),
+            case_of_row,
+            rows[first],
+            text_of_row[first],
+        )
+
+    @property
+    def rows_per_case(self) -> np.ndarray:
+        return np.bincount(self.case_of_row[self.case_of_row >= 0], minlength=len(self.row_of_case))
+
+    @property
+    def gold_of_case(self) -> Codes:
+        gold, has_text = np.full(len(self.row_of_case), NO_LABEL, np.int8), self.case_of_row >= 0
+        np.maximum.at(gold, self.case_of_row[has_text], self.table["_gold"][has_text])
+        return gold
+
+    def by_row(self, of_cases: np.ndarray, without_text: object) -> np.ndarray:
+        """Spread a value for each case over the rows."""
+        padding = np.full((1, *of_cases.shape[1:]), without_text, of_cases.dtype)
+        return np.concatenate([of_cases, padding])[self.case_of_row]
