@@ -33,6 +33,8 @@ class Script:
     asked: dict = field(default_factory=lambda: defaultdict(list))
     fails: object = None  # (labeler's name, text) -> whether that answer fails
     killed_after: float = np.inf  # texts
+    ceiling: int = 1  # the units reserved for a paid text
+    billed: float = 1
 
     def answer(self, name, text, noise):
         if sum(map(len, self.asked.values())) >= self.killed_after:
@@ -81,13 +83,13 @@ class Paid(Free, Service):
     usd_per_unit = 0.001
 
     def units(self, text):
-        return 1
+        return SCRIPT.ceiling
 
     def ask_paying(self, texts, languages, budget):
         for position, text in enumerate(texts):
-            ticket = budget.reserve(1, self.usd_per_unit)
+            ticket = budget.reserve(SCRIPT.ceiling, SCRIPT.ceiling * self.usd_per_unit)
             given = Failure(BUDGET_SPENT) if ticket is None else self.ask([text], ["en"])[0]
-            units = int(isinstance(given, Vote))
+            units = SCRIPT.billed if isinstance(given, Vote) else 0
             budget.settle(ticket, units, units * self.usd_per_unit, {position: given})
 
     def stop(self):

@@ -19,8 +19,7 @@ from sentivote.planning.problem import (
     Predict,
     Problem,
     Votes,
-    affordable,
-    affordable_start,
+    buy,
     with_votes_of,
 )
 from sentivote.planning.stand_in import StandIn, word_features
@@ -101,8 +100,7 @@ class Cascade:
     def _audit(self, rule: _Rule, wave: Indices, allowance: float) -> Generator[Ask, None, int]:
         """Give the first rows of the wave every vote, and tighten `rule` if need be. Returns how many."""
         rows = wave[: int(np.clip(_AUDIT_SHARE * len(wave), *_AUDIT_RANGE))]
-        rows = affordable_start(self.votes, rows, self.stages, allowance)
-        yield Ask(rows, self.stages)
+        rows = rows[(yield from buy(self.votes, rows, self.stages, allowance, as_sample=True))]
         self.outcome.sampled[rows] = True
         complete = self._complete(rows)
         if len(complete):
@@ -138,10 +136,9 @@ class Cascade:
             risks *= self.problem.weights[wave[going]]
             doubtful = going[np.argsort(-risks, kind="stable")][: (risks > rule.thresholds[stage]).sum()]
             allowance = (self.votes.money_left() - money_to_keep) * self._share_of_money(rule, stage)
-            paid_for = affordable(self.votes, wave[doubtful], [voter], allowance)
+            paid_for = yield from buy(self.votes, wave[doubtful], [voter], allowance)
             going, unpaid = doubtful[paid_for], doubtful[~paid_for]
             yield from self._do_without(voter, wave[unpaid], probabilities[unpaid])
-            yield Ask(wave[going], [voter])
             going = going[self.votes.evidence(wave[going]).ballots[voter].labels >= ABSTAINED]
             if not len(going):
                 break

@@ -12,8 +12,7 @@ from sentivote.planning.problem import (
     Plan,
     Problem,
     Votes,
-    affordable,
-    affordable_start,
+    buy,
     with_votes_of,
 )
 from sentivote.votes import BUDGET_SPENT, FAILED
@@ -36,13 +35,18 @@ def plan(problem: Problem, votes: Votes, outcome: Outcome) -> Plan:
     """The steps that get the votes that matter. Fills in the blank `outcome`."""
     voters, gold = problem.cheapest_first, problem.gold_rows
     # A person's label teaches most beside every vote.
-    yield Ask(gold[affordable(votes, gold, voters, votes.money_left() / 2)], voters)
-    pilot = affordable_start(votes, pilot_rows(problem), voters, votes.money_left() / 2)
-    if asks_everything(problem) or len(pilot) < SMALLEST_PILOT:
+    yield from buy(votes, gold, voters, votes.money_left() / 2)
+    if asks_everything(problem):
         yield from _ask_everything(problem, votes, outcome)
         return
 
-    yield Ask(pilot, voters)
+    # Half the money may go to the pilot. Its first half shows whether that is enough for one.
+    pilot = pilot_rows(problem)
+    drawn = yield from buy(votes, pilot, voters, votes.money_left() / 4, as_sample=True)
+    if drawn.sum() < SMALLEST_PILOT / 2:
+        yield from _buy_whole_rows(problem, votes, outcome, pilot[drawn])
+        return
+    pilot = pilot[(yield from buy(votes, pilot, voters, votes.money_left() / 3, as_sample=True))]
     failing = (votes.evidence(pilot).labels == FAILED).mean(axis=0) > 0.5
     working = [voter for voter in voters if not failing[voter]]
     yield GiveUp(problem.order, np.flatnonzero(failing).tolist())
@@ -63,23 +67,25 @@ def plan(problem: Problem, votes: Votes, outcome: Outcome) -> Plan:
 
 def _ask_everything(problem: Problem, votes: Votes, outcome: Outcome) -> Plan:
     rows, voters = problem.order, problem.cheapest_first
-    if affordable(votes, rows, voters, votes.money_left()).all():
+    if votes.prices(rows, voters).sum() <= votes.money_left() + 1e-9:
         yield Ask(rows, voters)
         outcome.sampled[:] = True
         return
+    drawn = yield from buy(votes, rows, voters, votes.money_left() / 4, as_sample=True)
+    yield from _buy_whole_rows(problem, votes, outcome, rows[drawn])
 
-    # Money goes to whole rows: a few random ones, to measure agreement on, then the most doubtful.
+
+def _buy_whole_rows(problem: Problem, votes: Votes, outcome: Outcome, drawn: Indices) -> Plan:
+    """After a few random rows, to measure agreement on, the money goes to the most doubtful."""
+    rows, voters = problem.order, problem.cheapest_first
     free = [voter for voter in voters if problem.usd[voter] == 0]
     yield Ask(rows, free)
-    drawn = len(affordable_start(votes, rows, voters, votes.money_left() / 4))
-    outcome.sampled[rows[:drawn]] = True
     known = with_votes_of(votes.evidence(rows), free)
     certainty = np.nan_to_num(problem.fit(known)(known)).max(axis=1)
-    certainty[:drawn] = -1
     yield from _ask_while_money_lasts(votes, rows[np.argsort(certainty, kind="stable")], voters)
+    outcome.sampled[rows if votes.evidence(rows).fully_answered.all() else drawn] = True
 
 
 def _ask_while_money_lasts(votes: Votes, rows: Indices, voters: Sequence[int]) -> Plan:
-    paid_for = affordable(votes, rows, voters, votes.money_left())
-    yield Ask(rows[paid_for], voters)
+    paid_for = yield from buy(votes, rows, voters, votes.money_left())
     yield GiveUp(rows[~paid_for], voters, BUDGET_SPENT)

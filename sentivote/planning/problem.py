@@ -3,7 +3,7 @@
 A row here is a distinct pair of text and stars.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -114,15 +114,26 @@ class Outcome:
         return cls(np.zeros(rows, bool), np.full((rows, 3), np.nan))
 
 
-def affordable(votes: Votes, rows: Indices, voters: Sequence[int], allowance: float) -> Mask:
-    """The first rows that `allowance` pays for, and any later ones that cost nothing."""
-    prices = votes.prices(rows, voters)
-    return (np.cumsum(prices) <= allowance + 1e-9) | (prices == 0)
+def buy(
+    votes: Votes, rows: Indices, voters: Sequence[int], allowance: float, as_sample: bool = False
+) -> Generator[Ask, None, Mask]:
+    """Ask about the first rows that `allowance` pays for, and later ones that cost nothing. Returns which.
 
-
-def affordable_start(votes: Votes, rows: Indices, voters: Sequence[int], allowance: float) -> Indices:
-    """The rows before the first that `allowance` does not pay for, so that a random order stays a sample."""
-    return rows[np.logical_and.accumulate(affordable(votes, rows, voters, allowance))]
+    Prices are ceilings, so what is not billed buys more rows. `as_sample` stops at the first row that is not
+    paid for, so that a random order stays a sample.
+    """
+    asked = np.zeros(len(rows), bool)
+    while True:
+        left, before = np.flatnonzero(~asked), votes.money_left()
+        prices = votes.prices(rows[left], voters)
+        paid_for = (np.cumsum(prices) <= allowance + 1e-9) | (prices == 0)
+        left = left[np.logical_and.accumulate(paid_for) if as_sample else paid_for]
+        if not len(left):
+            return asked
+        yield Ask(rows[left], voters)
+        asked[left] = True
+        if np.isfinite(before):
+            allowance -= before - votes.money_left()
 
 
 def with_votes_of(evidence: Evidence, voters: Sequence[int]) -> Evidence:

@@ -68,3 +68,10 @@ def test_the_monthly_cap_holds_across_runs():
     for seed in range(3):
         label(planted(20, seed), "paid:p", monthly_budget=0.05)
     assert spent() == 0.05
+
+
+@pytest.mark.parametrize(("rows", "consensus"), [(300, "learned"), (3000, "learned"), (3000, "majority")])
+def test_what_is_not_billed_buys_more_rows(scripted, rows, consensus):
+    scripted.ceiling = 20
+    label(planted(rows), PANEL, budget=0.5, consensus=consensus, options={"free": {"noise": 4}})
+    assert 0.45 < spent() <= 0.5
