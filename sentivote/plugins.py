@@ -57,7 +57,7 @@ LABELERS = Registry(
         "amazon": "sentivote.labelers.cloud.amazon:Amazon",
         "watson": "sentivote.labelers.cloud.watson:Watson",
         "azure": "sentivote.labelers.cloud.azure:Azure",
-        "llm": "sentivote.labelers.cloud.llm:Llm",
+        "llm": "sentivote.labelers.cloud.llm.labeler:Llm",
         "mock-google": "sentivote.emulator.mocks:MockGoogle",
         "mock-amazon": "sentivote.emulator.mocks:MockAmazon",
         "mock-watson": "sentivote.emulator.mocks:MockWatson",

@@ -1,4 +1,4 @@
-"""Servers and tills for the tests of the paid services."""
+"""Servers and budgets for the tests of the paid services."""
 
 import json
 import threading
@@ -80,16 +80,16 @@ def canned(monkeypatch, reply):
             server.shutdown()
 
 
-class CountingTill:
+class CountingBudget:
     """Holds a service to its budget, and to answering each text once."""
 
-    def __init__(self, budget=float("inf")):
-        self.budget, self.answers, self.open, self.units, self.usd = budget, {}, {}, 0, 0.0
-        self._lock = threading.Lock()
+    def __init__(self, limit=float("inf"), overruns=False):
+        self.limit, self.answers, self.open, self.units, self.usd = limit, {}, {}, 0, 0.0
+        self._lock, self._overruns = threading.Lock(), overruns
 
     def reserve(self, units, usd):
         with self._lock:
-            if self.usd + sum(self.open.values()) + usd > self.budget + 1e-12:
+            if self.usd + sum(self.open.values()) + usd > self.limit + 1e-12:
                 return None
             ticket = max(self.open, default=0) + 1
             self.open[ticket] = usd
@@ -98,13 +98,14 @@ class CountingTill:
     def settle(self, ticket, units, usd, answers):
         with self._lock:
             assert not self.answers.keys() & answers.keys()
-            assert usd <= (0 if ticket is None else self.open.pop(ticket))
+            reserved = 0 if ticket is None else self.open.pop(ticket)
+            assert 0 <= usd <= reserved or self._overruns
             self.units += units
             self.usd += usd
             self.answers.update(answers)
 
 
-def pay(labeler, texts, till=None):
-    till = till or CountingTill()
-    labeler.ask_paying(texts, ["en"] * len(texts), till)
-    return till
+def pay(labeler, texts, budget=None):
+    budget = budget or CountingBudget()
+    labeler.ask_paying(texts, ["en"] * len(texts), budget)
+    return budget

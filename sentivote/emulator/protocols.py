@@ -1,16 +1,13 @@
 """What each service accepts, answers and charges."""
 
-import json
 from decimal import Decimal
 from typing import Any, ClassVar
 
 import regex
 
+from sentivote.emulator.chat import Llm
 from sentivote.emulator.fake_sentiment import fake_sentiment
-from sentivote.emulator.wire import Protocol, Request, Response
-
-KEY = "emulator"
-LLM_BASE = "/sentivote-emulator/v1"
+from sentivote.emulator.wire import KEY, Protocol, Request, Response
 
 
 def _blocks(text: str, size: int) -> int:
@@ -21,6 +18,7 @@ class Google(Protocol):
     name, path, key_header = "google", "/v2/documents:analyzeSentiment", "x-goog-api-key"
     limit, window, usd_per_unit = 600, 60, Decimal("0.001")
     languages = "ar de en es fr id it ja ko nl pt th tr vi zh zh-Hant"
+    quirks = ("empty-sentiment",)
     errors: ClassVar = {
         "throttled": (429, "RESOURCE_EXHAUSTED", "Quota exceeded for limit 'Requests per minute'."),
         "broken": (500, "INTERNAL", "Internal error encountered."),
@@ -50,6 +48,8 @@ class Google(Protocol):
             return self.error("broken")
         fake = fake_sentiment(self.name, text)
         sentiment = {"score": fake.polarity, "magnitude": abs(fake.polarity) + fake.mixed}
+        if request.quirk == "empty-sentiment" and fake.label == "neutral":
+            sentiment = {}
         body = {"documentSentiment": sentiment, "languageCode": language, "languageSupported": True}
         return Response(200, body | {"sentences": []}, [text], _blocks(text, 1000))
 
@@ -196,40 +196,6 @@ class Azure(Protocol):
         if not document["text"].strip() or len(regex.findall(r"\X", document["text"])) > 5120:
             return "InvalidDocument"
         return None if document.get("language", "en") in self.languages.split() else "UnsupportedLanguageCode"
-
-
-class Llm(Protocol):
-    """Counts four bytes as a token, at one dollar a million."""
-
-    name, path, key_header = "llm", f"{LLM_BASE}/chat/completions", "Authorization"
-    limit, window, usd_per_unit = 500, 60, Decimal("0.000001")
-    errors: ClassVar = {
-        "throttled": (429, "rate_limit_exceeded", "Rate limit reached."),
-        "broken": (500, "server_error", "The server had an error."),
-        "dead-key": (401, "invalid_api_key", "Incorrect API key provided."),
-        "no-quota": (429, "insufficient_quota", "You exceeded your current quota."),
-        "invalid": (400, "invalid_request_error", "Invalid request."),
-    }
-
-    def environment(self, url: str) -> dict[str, str]:
-        return {"OPENAI_BASE_URL": url + LLM_BASE, "OPENAI_API_KEY": KEY}
-
-    def texts(self, request: Request) -> list[str]:
-        return [json.loads(request.body["messages"][-1]["content"])["review"]]
-
-    def error_body(self, status: int, code: str, message: str) -> Any:
-        return {"error": {"message": message, "type": code, "param": None, "code": code}}
-
-    def answer(self, request: Request, failing: int | None) -> Response:
-        if failing is not None:
-            return self.error("broken")
-        (text,) = self.texts(request)
-        word = fake_sentiment(self.name, text).label.replace("mixed", "neutral")
-        tokens = sum(len(message["content"].encode()) // 4 + 4 for message in request.body["messages"])
-        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": word}}
-        usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
-        body = {"object": "chat.completion", "model": request.body["model"], "choices": [choice]}
-        return Response(200, body | {"usage": usage}, [text], tokens + 1)
 
 
 PROTOCOLS = (Google(), Amazon(), Watson(), Azure(), Llm())

@@ -14,6 +14,8 @@ from sentivote.emulator.protocols import PROTOCOLS
 from sentivote.emulator.service import Conditions, Counts, EmulatedService
 from sentivote.emulator.wire import Request, Response
 
+# The adapters know the emulator by this path. Served at no other, its votes cannot pass for real ones.
+_BASE = "/sentivote-emulator"
 _NOT_FOUND = Response(404, {"error": {"code": "NotFound", "message": "No emulated service has this path."}})
 
 
@@ -44,7 +46,8 @@ class Emulator(ThreadingHTTPServer):
 
     def environment(self) -> dict[str, str]:
         """The variables that send every adapter here."""
-        return {name: value for each in PROTOCOLS for name, value in each.environment(self.url).items()}
+        url = self.url + _BASE
+        return {name: value for each in PROTOCOLS for name, value in each.environment(url).items()}
 
     def counts(self) -> dict[str, Counts]:
         return {name: service.counts for name, service in self.services.items()}
@@ -69,7 +72,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         counts = {name: asdict(count) for name, count in self.server.counts().items()}
-        self._write(Response(200, counts) if self.path == "/counts" else _NOT_FOUND)
+        self._write(Response(200, counts) if self.path.removeprefix(_BASE) == "/counts" else _NOT_FOUND)
 
     def do_POST(self) -> None:
         content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -79,10 +82,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
 
     def _respond(self, path: str, content: bytes) -> Response | None:
-        if path == "/identity/token":
+        if path == f"{_BASE}/identity/token":
             return _iam_token()
         for service in self.server.services.values():
-            if service.protocol.path == path:
+            if (_BASE + service.protocol.path).rstrip("/") == path.rstrip("/"):
                 try:
                     return service.serve(Request(self.headers, json.loads(content), len(content)))
                 except (ValueError, LookupError, TypeError, AttributeError):
@@ -96,7 +99,13 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in (headers | response.headers).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(content)
+        if not response.drip:
+            self.wfile.write(content)
+            return
+        for byte in content:
+            self.wfile.write(bytes([byte]))
+            self.wfile.flush()
+            time.sleep(response.drip)
 
 
 def _iam_token() -> Response:

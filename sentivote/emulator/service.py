@@ -11,6 +11,7 @@ from typing import Literal
 from pydantic import Field
 
 from sentivote.emulator.wire import Protocol, Request, Response
+from sentivote.errors import InputError
 from sentivote.settings import Options
 
 FAULTS = ("throttled", "broken", "timed-out", "dropped", "document")
@@ -24,6 +25,8 @@ class Conditions(Options):
     limit: int | None = Field(default=None, ge=1)
     hang: float = Field(default=35, ge=0, le=600)
     state: Literal["up", "down", "dead-key", "no-quota"] = "up"
+    drip: float = Field(default=0, ge=0, le=600)
+    quirk: str | None = None
 
 
 @dataclass
@@ -43,6 +46,11 @@ class EmulatedService:
     """`conditions` may be replaced while it runs."""
 
     def __init__(self, protocol: Protocol, conditions: Conditions, seed: int) -> None:
+        if conditions.quirk not in (None, *protocol.quirks):
+            known = ", ".join(protocol.quirks) or "none"
+            raise InputError(
+                f"The {protocol.name} emulator has no quirk '{conditions.quirk}'. It has: {known}."
+            )
         self.protocol = protocol
         self.conditions = conditions
         self.received: Counter[str] = Counter()
@@ -69,14 +77,14 @@ class EmulatedService:
         if fault in ("throttled", "broken"):
             response = self.protocol.error(fault)
         else:
-            response = self.protocol.answer(request, failing)
+            response = self.protocol.answer(replace(request, quirk=conditions.quirk), failing)
         lost = fault in ("timed-out", "dropped")
         with self._lock:
             counts.units += response.units
             counts.usd = float(counts.units * self.protocol.usd_per_unit)
             self.answered.update([] if lost else response.answered)
         time.sleep(conditions.hang if fault == "timed-out" else conditions.latency)
-        return None if lost else response
+        return None if lost else replace(response, drip=conditions.drip)
 
     def _rejection(self, request: Request, conditions: Conditions) -> Response | None:
         protocol, now = self.protocol, time.monotonic()

@@ -6,12 +6,15 @@ from decimal import Decimal
 from email.message import Message
 from typing import Any, ClassVar
 
+KEY = "emulator"
+
 
 @dataclass(frozen=True)
 class Request:
     headers: Message
     body: Any
     size: int
+    quirk: str | None = None
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Response:
     answered: list[str] = field(default_factory=list)
     units: int = 0
     headers: dict[str, str] = field(default_factory=dict)
+    drip: float = 0  # seconds between the bytes of its body
 
 
 class Protocol(ABC):
@@ -32,6 +36,7 @@ class Protocol(ABC):
     limit: ClassVar[int]
     window: ClassVar[int]
     usd_per_unit: ClassVar[Decimal]
+    quirks: ClassVar[tuple[str, ...]] = ()  # odd behaviours of real servers, which can be switched on
     # Status, code and message for "throttled", "broken", "dead-key", "no-quota" and "invalid".
     errors: ClassVar[dict[str, tuple[int, str, str]]]
 

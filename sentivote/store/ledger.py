@@ -59,7 +59,7 @@ class Ledger(Database):
                 rows = keys.get_indexer(pd.Index(table[:, 0], dtype=keys.dtype))
                 table, rows = table[rows >= 0], rows[rows >= 0]
                 ballots.labels[rows] = table[:, 1]
-                voted = ballots.labels[rows] >= 0
+                voted = (ballots.labels[rows] >= 0) & table[:, 2].astype(bool)  # a vote may lack scores
                 scores = np.frombuffer(b"".join(table[voted, 2]), "<f8")
                 ballots.scores[rows[voted]] = scores.reshape(voted.sum(), len(voter.score_names))
                 codes, distinct_notes = pd.factorize(table[:, 3])

@@ -79,6 +79,8 @@ def test_the_command_prints_what_to_export_and_then_its_counts(monkeypatch):
     assert process.returncode == 0
 
 
-@pytest.mark.parametrize("flags", [("--faults", 2), ("--set", "bing.latency=1"), ("--port", 70000)])
+@pytest.mark.parametrize(
+    "flags", [("--faults", 2), ("--set", "bing.latency=1"), ("--set", "llm.quirk=shy"), ("--port", 70000)]
+)
 def test_bad_flags_are_refused(sentivote_cli, flags):
     assert sentivote_cli("emulate", *flags)[0] == 2

@@ -91,7 +91,9 @@ def _read(ballots: Ballots, gauge: Gauge | None) -> tuple[Floats, Floats]:
     if ballots.voter.scale == "polarity":
         return ballots.scores[:, 0], 1 - 2 * np.abs(ballots.scores[:, 0])
     merge = np.equal.outer(ALL_CLASSES, ballots.voter.score_classes).astype(float)
-    negative, neutral, positive = merge @ ballots.scores.T + _LEAST_PROBABILITY
+    bare = 0.1 + 0.7 * np.equal.outer(ALL_CLASSES, ballots.labels)  # for a vote that came without scores
+    chances = merge @ ballots.scores.T
+    negative, neutral, positive = np.where(np.isnan(chances), bare, chances) + _LEAST_PROBABILITY
     polarity = np.log(positive / negative) / _FULL_LOG_ODDS
     if NEUTRAL not in ballots.voter.score_classes:
         return polarity, np.zeros_like(polarity)

@@ -2,9 +2,11 @@
 
 import math
 import os
+import threading
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import replace
 from types import ModuleType
 from typing import Annotated, Any, ClassVar
@@ -16,9 +18,10 @@ from sentivote.errors import InputError, import_extra
 from sentivote.labelers.base import Budget, Service
 from sentivote.labelers.cloud.circuit_breaker import CircuitBreaker
 from sentivote.labelers.cloud.client_pool import ClientPool
-from sentivote.labelers.cloud.errors import ServiceError
+from sentivote.labelers.cloud.errors import ServiceError, TimedOut
 from sentivote.labelers.cloud.rate_limiter import SECONDS_IN, RateLimiter
-from sentivote.labelers.cloud.sender import BatchSender, Document, Reply
+from sentivote.labelers.cloud.sender import BatchSender, Document, Reply, Transport
+from sentivote.loopback import bypass_proxies
 from sentivote.masking import mask_contacts
 from sentivote.options import Dollars
 from sentivote.sentiment import LABELS, NEUTRAL, UNKNOWN_LANGUAGE
@@ -26,7 +29,9 @@ from sentivote.settings import Options
 from sentivote.votes import Answer, Failure, Vote, Voter
 
 CONTROL_TEXT = "It works well."
-_CODE_OF_LABEL = {label: code for code, label in enumerate(LABELS)} | {"mixed": NEUTRAL}
+EMULATOR_PATH = "/sentivote-emulator"  # what tells our emulator from a proxy, whose bills are real
+CODE_OF_LABEL = {label: code for code, label in enumerate(LABELS)} | {"mixed": NEUTRAL}
+_WIDER_LANGUAGE = {"nb": "no", "nn": "no", "zh-Hant": "zh"}
 
 
 def _checked_rate(rate: str) -> str:
@@ -66,32 +71,53 @@ class Adapter(Service):
     one_language_a_request: ClassVar[bool] = False
     characters_a_unit: ClassVar[int]
     fewest_units: ClassVar[int] = 1
+    # The vendor's code for a language, where it is not ours.
+    language_codes: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, argument: str, options: Any) -> None:
         super().__init__(argument, options)
         self.usd_per_unit = options.price
-        self.endpoint = self.find_endpoint()
-        self.simulated = self.is_emulated()
+        self.url = self.find_url()
+        parts = urlsplit(self.url or "")
+        self.destination = parts.netloc.rpartition("@")[2] + parts.path  # free of passwords
+        self.simulated = parts.path.startswith(EMULATOR_PATH)
+        if self.url:
+            bypass_proxies()
         voter = self.vendor_voter
         prefix = "emulated-" if self.simulated else ""
         name = f"{voter.name}:{argument}" if argument else voter.name
         self.voter = replace(voter, name=prefix + name, kind=prefix + voter.kind)
-        self._breaker = CircuitBreaker(min(10, options.concurrency + 2))
-        self._clients = ClientPool(self.connect, options.concurrency)
-        self._limiter = RateLimiter(options.rate, self._breaker.sleep)
+        breaker = CircuitBreaker(most_failures=min(10, options.concurrency + 2))
+        self._transport = Transport(
+            send=self._send_in_time,
+            units=self.units_as_sent,
+            control=self._document(None, CONTROL_TEXT, "en"),
+            breaker=breaker,
+            clients=ClientPool(self.connect, options.concurrency),
+            limiter=RateLimiter(options.rate, breaker.sleep),
+            attempts=options.attempts,
+            backoff=options.backoff,
+        )
 
     @property
     def fingerprint(self) -> str:
-        return f"{self.voter.name}|{self.api}"
+        """Another host may be a proxy or an imitation, so its votes never stand in for the vendor's."""
+        elsewhere = self.url and not (self.simulated or self.is_vendors(self.url))
+        return f"{self.voter.name}|{self.api}" + (f"|{self.destination}" if elsewhere else "")
 
-    def find_endpoint(self) -> str | None:
+    def knows(self, language: str) -> bool:
+        return super().knows(_WIDER_LANGUAGE.get(language, language))
+
+    def language_sent(self, language: str) -> str:
+        """Most services must be told a language, even of a text too short to tell."""
+        usual = "en" if language == UNKNOWN_LANGUAGE else _WIDER_LANGUAGE.get(language, language)
+        return self.language_codes.get(language, usual)
+
+    def find_url(self) -> str | None:
         for variable in self.endpoint_variables:
             if url := os.environ.get(variable, "").strip():
                 return checked_url(url, variable)
         return None
-
-    def is_emulated(self) -> bool:
-        return self.endpoint is not None and not self.is_vendors(self.endpoint)
 
     def is_vendors(self, url: str) -> bool:
         parts = urlsplit(url)
@@ -144,31 +170,37 @@ class Adapter(Service):
         groups: dict[str, list[Document]] = defaultdict(list)
         for position, (text, language) in enumerate(zip(texts, languages, strict=True)):
             document = self._document(position, text, language)
-            groups[language_or_english(document) if self.one_language_a_request else ""].append(document)
+            groups[document.language if self.one_language_a_request else ""].append(document)
         size = self.texts_a_request
         requests = [group[at : at + size] for group in groups.values() for at in range(0, len(group), size)]
-        control, options = self._document(None, CONTROL_TEXT, "en"), self.options
-        shared = self._breaker, self._clients, self._limiter
-        BatchSender(
-            *shared, till, self._send_safely, control, self.usd_per_unit, options.attempts, options.backoff
-        ).run(requests, options.concurrency)
+        BatchSender(self._transport, till, self.usd_per_unit).run(requests, self.options.concurrency)
 
     def stop(self) -> None:
-        self._breaker.interrupt()
+        self._transport.breaker.interrupt()
 
     def _document(self, position: int | None, text: str, language: str) -> Document:
         whole = _sendable(text)
         sent = self.fit(whole)
-        return Document(position, sent, language, self.units_as_sent(sent), cut=len(sent) < len(whole))
+        return Document(position, sent, self.language_sent(language), cut=len(sent) < len(whole))
 
-    def _send_safely(self, client: Any, documents: Sequence[Document]) -> Reply:
+    def _send_in_time(self, client: Any, documents: Sequence[Document]) -> Reply:
+        """The SDKs time each read alone, so a reply that drips would be waited for without end."""
+        outcome: Future[Reply] = Future()
+
+        def send() -> None:
+            try:
+                outcome.set_result(self.send(client, documents))
+            except ServiceError as error:
+                outcome.set_exception(error)
+            except Exception as error:  # SDKs raise anything from KeyError to TypeError on an odd reply
+                failure = Failure(f"its reply could not be read ({type(error).__name__})")
+                outcome.set_result(Reply(dict.fromkeys(range(len(documents)), failure)))
+
+        threading.Thread(target=send, daemon=True).start()
         try:
-            return self.send(client, documents)
-        except ServiceError:
-            raise
-        except Exception as error:  # SDKs raise anything from KeyError to TypeError on an odd reply
-            failure = Failure(f"its reply could not be read ({type(error).__name__})")
-            return Reply(dict.fromkeys(range(len(documents)), failure))
+            return outcome.result(self.options.timeout)
+        except TimeoutError:
+            raise TimedOut from None
 
 
 class _OpenTill:
@@ -202,14 +234,9 @@ def first_bytes(text: str, limit: int) -> str:
     return text.encode()[:limit].decode(errors="ignore")
 
 
-def language_or_english(document: Document) -> str:
-    """For services that must be told a language, even of a text too short to tell."""
-    return "en" if document.language == UNKNOWN_LANGUAGE else document.language
-
-
 def vendor_vote(label: object, *scores: float) -> Answer:
     """A vendor's label as ours, with mixed joined to neutral."""
-    code = _CODE_OF_LABEL.get(str(label).lower())
+    code = CODE_OF_LABEL.get(str(label).lower())
     if code is None or not all(map(math.isfinite, scores)):
         return Failure("its reply held an unknown label or score")
     return Vote(code, tuple(map(float, scores)))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from sentivote.errors import InputError
 from sentivote.labelers.cloud.adapter import (
@@ -11,7 +11,6 @@ from sentivote.labelers.cloud.adapter import (
     AdapterSettings,
     Rate,
     first_bytes,
-    language_or_english,
     vendor_vote,
 )
 from sentivote.labelers.cloud.errors import (
@@ -56,6 +55,7 @@ class Amazon(Adapter):
     endpoint_variables = ("AWS_ENDPOINT_URL_COMPREHEND", "AWS_ENDPOINT_URL")
     vendor_domains = (".amazonaws.com", ".amazonaws.com.cn", ".api.aws")
     languages = frozenset("ar de en es fr hi it ja ko pt zh".split())  # noqa: SIM905
+    language_codes: ClassVar = {"zh-Hant": "zh-TW"}
     texts_a_request = 25
     one_language_a_request = True
     unit = "100 characters"
@@ -90,12 +90,12 @@ class Amazon(Adapter):
             session = boto3.Session(botocore_session=core, region_name=os.environ.get("AWS_REGION") or None)
             if session.get_credentials() is None:
                 raise self.missing("AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or an AWS profile")
-            client = session.client("comprehend", endpoint_url=self.endpoint, config=config)
+            client = session.client("comprehend", endpoint_url=self.url, config=config)
         except NoRegionError:
             raise self.missing("a region in AWS_REGION or in the AWS profile") from None
         except BotoCoreError as error:
             raise self.missing(f"AWS settings that can be used ({error})") from None
-        if not (self.simulated or self.is_vendors(client.meta.endpoint_url)):
+        if not (self.url or self.is_vendors(client.meta.endpoint_url)):
             raise InputError(
                 "The AWS profile sends Comprehend's requests to a server that is not Amazon's. Name it in "
                 "AWS_ENDPOINT_URL_COMPREHEND instead, so that its votes are kept apart from Amazon's."
@@ -108,7 +108,7 @@ class Amazon(Adapter):
         try:
             reply = client.batch_detect_sentiment(
                 TextList=[document.text for document in documents],
-                LanguageCode=language_or_english(documents[0]),
+                LanguageCode=documents[0].language,
             )
         except exceptions.ClientError as error:
             raise _service_error(error.response) from None

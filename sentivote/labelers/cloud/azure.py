@@ -1,11 +1,11 @@
 """Azure AI Language's sentiment analysis."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import regex
 
-from sentivote.labelers.cloud.adapter import Adapter, AdapterSettings, Rate, language_or_english, vendor_vote
+from sentivote.labelers.cloud.adapter import Adapter, AdapterSettings, Rate, vendor_vote
 from sentivote.labelers.cloud.errors import TextRefused, TransientError, describe, http_error, no_reply
 from sentivote.labelers.cloud.sender import Document, Reply
 from sentivote.options import Dollars
@@ -20,7 +20,6 @@ af am ar as az be bg bn br bs ca cs cy da de el en eo es et eu fa fi fr fy ga gd
 ja jv ka kk km kn ko ku ky la lo lt lv mg mk ml mn mr ms my ne nl no om or pa pl ps pt ro ru sa sd si sk sl so
 sq sr su sv sw ta te th tl tr ug uk ur uz vi xh yi zh
 """
-_AZURE_CODES = {"tl": "fil"}
 
 
 class AzureSettings(AdapterSettings):
@@ -44,6 +43,7 @@ class Azure(Adapter):
         ".api.cognitive.azure.cn",
     )
     languages = frozenset(_LANGUAGES.split())
+    language_codes: ClassVar = {"tl": "fil", "zh-Hant": "zh-hant"}
     texts_a_request = 10
     unit = "1,000 characters"
     characters_a_unit = 1000
@@ -56,10 +56,10 @@ class Azure(Adapter):
         from azure.core.credentials import AzureKeyCredential
 
         key = self.key("AZURE_LANGUAGE_KEY")
-        if not (key and self.endpoint):
+        if not (key and self.url):
             raise self.missing("AZURE_LANGUAGE_KEY and AZURE_LANGUAGE_ENDPOINT")
         return sdk.TextAnalyticsClient(
-            self.endpoint,
+            self.url,
             AzureKeyCredential(key),
             api_version=self.api,
             retry_total=0,
@@ -70,10 +70,9 @@ class Azure(Adapter):
     def send(self, client: Any, documents: Sequence[Document]) -> Reply:
         from azure.core.exceptions import AzureError
 
-        languages = map(language_or_english, documents)
         payload = [
-            {"id": str(place), "text": document.text, "language": _AZURE_CODES.get(language, language)}
-            for place, (document, language) in enumerate(zip(documents, languages, strict=True))
+            {"id": str(place), "text": document.text, "language": document.language}
+            for place, document in enumerate(documents)
         ]
         try:
             results = client.analyze_sentiment(payload, disable_service_logs=True)

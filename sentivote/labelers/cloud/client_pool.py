@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from queue import LifoQueue
 from typing import Any
 
+from sentivote.labelers.cloud.errors import TimedOut
+
 
 class ClientPool:
-    """The first request goes alone, so that one request finds a bad key."""
+    """The first request goes alone, so that one request finds a bad key or a refused field."""
 
     def __init__(self, connect: Callable[[], Any], size: int) -> None:
         self._connect, self._lock = connect, threading.Lock()
@@ -24,6 +26,9 @@ class ClientPool:
                 with self._lock:
                     client = self._connect()
             yield client
+        except TimedOut:
+            client = None  # it may still be reading
+            raise
         finally:
             held_back, self._held_back = self._held_back, 0
             for free in [None] * held_back + [client]:

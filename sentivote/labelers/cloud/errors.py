@@ -37,12 +37,27 @@ class TransientError(ServiceError):
         self.billed = billed
 
 
+class TimedOut(TransientError):
+    def __init__(self) -> None:
+        super().__init__("timed out", billed=True)
+
+
+class RequestChanged(ServiceError):
+    """The adapter has learnt how to ask better: send again at once. This attempt was billed `units`."""
+
+    def __init__(self, units: int = 0) -> None:
+        super().__init__()
+        self.units = units
+
+
 class RateLimited(TransientError):
     """Over the service's rate limit."""
 
 
 class RequestRefused(ServiceError):
     """Called invalid: the fault of one text, or of every request that we send."""
+
+    untried = False  # no request with the same fields has been answered yet
 
 
 class TextRefused(RequestRefused):
@@ -91,8 +106,9 @@ def no_reply(error: BaseException) -> TransientError:
         causes.append(cause)
     if any(isinstance(cause, _NEVER_CONNECTED) for cause in causes):
         return TransientError("could not connect")
-    timed_out = any(isinstance(cause, TimeoutError) for cause in causes)
-    return TransientError("timed out" if timed_out else "the connection dropped", billed=True)
+    if any(isinstance(cause, TimeoutError) for cause in causes):
+        return TimedOut()
+    return TransientError("the connection dropped", billed=True)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:

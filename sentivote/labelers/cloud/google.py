@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -53,6 +53,7 @@ class Google(Adapter):
     endpoint_variables = ("GOOGLE_LANGUAGE_ENDPOINT",)
     vendor_domains = (".googleapis.com",)
     languages = frozenset("ar de en es fr id it ja ko nl pt th tr vi zh".split())  # noqa: SIM905
+    language_codes: ClassVar = {"zh-Hant": "zh-Hant", UNKNOWN_LANGUAGE: ""}  # it detects
     unit = "1,000 characters"
     characters_a_unit = 1000
 
@@ -64,7 +65,7 @@ class Google(Adapter):
 
     def connect(self) -> Any:
         return self.sdk("google.cloud.language_v2").LanguageServiceClient(
-            credentials=self._credentials, transport="rest", client_options={"api_endpoint": self.endpoint}
+            credentials=self._credentials, transport="rest", client_options={"api_endpoint": self.url}
         )
 
     @cached_property
@@ -91,10 +92,13 @@ class Google(Adapter):
         from requests import RequestException
 
         (document,) = documents
-        language = "" if document.language == UNKNOWN_LANGUAGE else document.language
         try:
             reply = client.analyze_sentiment(
-                document={"content": document.text, "type_": "PLAIN_TEXT", "language_code": language},
+                document={
+                    "content": document.text,
+                    "type_": "PLAIN_TEXT",
+                    "language_code": document.language,
+                },
                 retry=None,
                 timeout=self.options.timeout,
             )
@@ -111,6 +115,8 @@ class Google(Adapter):
         if not reply.language_supported and not self.knows(reply.language_code.partition("-")[0] or "en"):
             return Reply({0: Abstention("the service does not support its language")})
         sentiment = reply.document_sentiment
+        if not (sentiment.score or sentiment.magnitude):  # sent as an empty object
+            return Reply({0: Abstention("the service found no sentiment in it")})
         return Reply({0: self.options.vote(sentiment.score, sentiment.magnitude)})
 
 

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -21,6 +22,7 @@ from sentivote.labelers.cloud.client_pool import ClientPool
 from sentivote.labelers.cloud.errors import (
     FatalError,
     RateLimited,
+    RequestChanged,
     RequestRefused,
     ServiceError,
     TextRefused,
@@ -35,13 +37,18 @@ _GRACE_SECONDS = 2  # how long an interrupted batch waits for the requests in fl
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A text as it is sent. `position` is its place in the batch, and None for the control text."""
+    """A text as it is sent. `position` is its place in the batch; `units` are set aside for one attempt."""
 
     position: int | None
     text: str
     language: str
-    units: int
     cut: bool
+    units: int = 0
+
+    @property
+    def is_control(self) -> bool:
+        """A harmless text of our own, sent to learn whether a refusal is about a review."""
+        return self.position is None
 
 
 @dataclass(frozen=True)
@@ -51,22 +58,31 @@ class Reply:
     answers: Mapping[int, Answer]
     errors: Mapping[int, TextRefused | TransientError] = field(default_factory=dict)
     units: int | None = None
+    stop: str | None = None  # why nothing more may be sent
 
 
 @dataclass
-class BatchSender:
-    """`send` makes one request, and returns a Reply or raises ServiceError."""
+class Transport:
+    """What all batches for one service share. `send` makes one request, or raises ServiceError."""
 
+    send: Callable[[Any, Sequence[Document]], Reply]
+    units: Callable[[str], int]
+    control: Document
     breaker: CircuitBreaker
     clients: ClientPool
     limiter: RateLimiter
-    till: Budget
-    send: Callable[[Any, Sequence[Document]], Reply]
-    control: Document
-    usd_per_unit: float
     attempts: int
     backoff: float
-    _answered: set[int] = field(default_factory=set)
+    unsettled: int = 0  # requests for which money is set aside
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class BatchSender:
+    def __init__(self, transport: Transport, budget: Budget, usd_per_unit: float) -> None:
+        self.transport, self.breaker = transport, transport.breaker
+        self.budget, self.usd_per_unit = budget, usd_per_unit
+        self._answered: set[int] = set()
+        self._budget_spent = False
 
     def run(self, requests: Sequence[Sequence[Document]], threads: int) -> None:
         """Settle an answer for every document, unless the service is interrupted."""
@@ -87,18 +103,15 @@ class BatchSender:
             raise
         if crashes:
             raise crashes[0]
-        if self.breaker.reason and not self.breaker.interrupted_at:
-            self._answer(
-                [document for request in requests for document in request], Failure(self.breaker.reason)
-            )
+        reason = self.breaker.reason or (self._budget_spent and BUDGET_SPENT)
+        if reason and not self.breaker.interrupted_at:
+            self._answer([document for request in requests for document in request], Failure(reason))
 
     def _join(self, workers: list[threading.Thread]) -> None:
         for worker in workers:
             while worker.is_alive():
-                if (
-                    self.breaker.interrupted_at
-                    and time.monotonic() > self.breaker.interrupted_at + _GRACE_SECONDS
-                ):
+                interrupted_at = self.breaker.interrupted_at
+                if interrupted_at and time.monotonic() > interrupted_at + _GRACE_SECONDS:
                     return
                 worker.join(0.1)
 
@@ -109,19 +122,26 @@ class BatchSender:
                     request = queue.popleft()
                 except IndexError:
                     return
-                self._send(request, self.attempts)
+                self._send(request, self.transport.attempts)
         except ServiceStopped:
             return
         except BaseException as crash:
             crashes.append(crash)
             self.breaker.interrupt()
 
-    def _send(self, documents: Sequence[Document], attempts: int) -> None:
+    def _send(self, documents: Sequence[Document], attempts: int, control_passed: bool = False) -> None:
         began = time.monotonic()
         try:
             self._with_retries(documents, attempts)
         except RequestRefused as refusal:
-            self._find_refused(self._unanswered(documents), refusal)
+            left = self._unanswered(documents)
+            if half := len(left) // 2:
+                self._send(left[:half], self.transport.attempts)
+                self._send(left[half:], self.transport.attempts)
+            elif (control_passed and not refusal.untried) or isinstance(refusal, TextRefused):
+                self._answer(left, _abstention(refusal))
+            else:
+                self._check_refusal(left, refusal)
         except TransientError as error:
             self.breaker.note_failure(began, str(error))
             left = self._unanswered(documents)
@@ -132,32 +152,30 @@ class BatchSender:
             for document in left:
                 self._send([document], attempts=1)
 
-    def _find_refused(self, documents: Sequence[Document], refusal: RequestRefused) -> None:
-        if half := len(documents) // 2:
-            self._send(documents[:half], self.attempts)
-            self._send(documents[half:], self.attempts)
-            return
-        # An abstention is for ever, so a vague refusal becomes one only if a harmless text gets through.
+    def _check_refusal(self, documents: Sequence[Document], refusal: RequestRefused) -> None:
+        """An abstention lasts, so a vague refusal is one only if it recurs after the control got through."""
         try:
-            if not isinstance(refusal, TextRefused):
-                self._with_retries([self.control], self.attempts)
+            (answer,) = self._with_retries([self.transport.control], self.transport.attempts)
         except RequestRefused as general:
             self.breaker.stop(f"{general}: it refuses every request; check its key, endpoint and settings")
+            return
         except TransientError:
+            answer = NO_ANSWER
+        if isinstance(answer, Failure):
             self._answer(documents, Failure(str(refusal)))
         else:
-            self._answer(documents, _abstention(refusal))
+            self._send(documents, self.transport.attempts, control_passed=True)
 
-    def _with_retries(self, documents: Sequence[Document], attempts: int) -> None:
-        longest = 32 * self.backoff
-        jittered = wait_exponential(self.backoff, longest) + wait_random_exponential(self.backoff, longest)
+    def _with_retries(self, documents: Sequence[Document], attempts: int) -> list[Answer]:
+        first, longest = self.transport.backoff, 32 * self.transport.backoff
+        jittered = wait_exponential(first, longest) + wait_random_exponential(first, longest)
 
         def wait(state: RetryCallState) -> float:
             return max(jittered(state), _error_of(state).wait)
 
         def give_up(state: RetryCallState) -> bool:
             # An earlier run may have used up the rate limit's window; outlast it.
-            young = time.monotonic() - state.start_time < 1.25 * self.limiter.window
+            young = time.monotonic() - state.start_time < 1.25 * self.transport.limiter.window
             return state.attempt_number >= attempts and not (
                 young and isinstance(_error_of(state), RateLimited)
             )
@@ -165,28 +183,52 @@ class BatchSender:
         retrying = Retrying(
             self.breaker.sleep, give_up, wait, retry_if_exception_type(TransientError), reraise=True
         )
-        retrying(lambda: self._attempt(self._unanswered(documents)))
+        return retrying(lambda: self._attempt(self._unanswered(documents)))
 
-    def _attempt(self, documents: Sequence[Document]) -> None:
+    def _attempt(self, documents: Sequence[Document]) -> list[Answer]:
+        with self.transport.clients.client() as client:
+            while True:
+                with suppress(RequestChanged):
+                    priced = [replace(each, units=self.transport.units(each.text)) for each in documents]
+                    return self._request(client, priced)
+
+    def _request(self, client: Any, documents: Sequence[Document]) -> list[Answer]:
         units = sum(document.units for document in documents)
-        with self.clients.client() as client, self.limiter.request():
-            self.breaker.sleep(0)
-            ticket = self.till.reserve(units, units * self.usd_per_unit)
-            if ticket is None:
-                self.breaker.stop(BUDGET_SPENT)
-                raise ServiceStopped
-            sent_at = time.monotonic()
-            try:
-                reply = self.send(client, documents)
-            except ServiceError as error:
-                if isinstance(error, FatalError):
-                    self.breaker.stop(str(error))
-                self._settle(ticket, units if error.billed else 0, {})
+        ticket = self._reserve(units)
+        try:
+            with self.transport.limiter.request():
                 self.breaker.sleep(0)
-                raise
-            self._accept(ticket, documents, reply, sent_at)
+                sent_at = time.monotonic()
+                reply = self.transport.send(client, documents)
+        except (ServiceStopped, RequestChanged) as unanswered:
+            self._settle(ticket, getattr(unanswered, "units", 0), {})
+            raise
+        except ServiceError as error:
+            if isinstance(error, FatalError):
+                self.breaker.stop(str(error))
+            self._settle(ticket, units if error.billed else 0, {})
+            self.breaker.sleep(0)
+            raise
+        if reply.stop:
+            self.breaker.stop(reply.stop)
+        return self._accept(ticket, documents, reply, sent_at)
 
-    def _accept(self, ticket: int, documents: Sequence[Document], reply: Reply, sent_at: float) -> None:
+    def _reserve(self, units: int) -> int:
+        """Set the money aside. If it is short, wait for what the requests in flight give back."""
+        transport = self.transport
+        self.breaker.sleep(0)
+        while not self._budget_spent:
+            with transport.lock:
+                if (ticket := self.budget.reserve(units, units * self.usd_per_unit)) is not None:
+                    transport.unsettled += 1
+                    return ticket
+                self._budget_spent = not transport.unsettled
+            self.breaker.sleep(0 if self._budget_spent else 0.02)
+        raise ServiceStopped  # this batch only: other refunds may leave money for a later one
+
+    def _accept(
+        self, ticket: int, documents: Sequence[Document], reply: Reply, sent_at: float
+    ) -> list[Answer]:
         """Commit what a reply settles, and raise TransientError if some of its texts should be sent again."""
         answers: dict[Document, Answer] = {}
         again: TransientError | None = None
@@ -209,6 +251,7 @@ class BatchSender:
             self.breaker.note_failure(sent_at, failures[0].reason)
         if again:
             raise again
+        return list(answers.values())
 
     def _unanswered(self, documents: Sequence[Document]) -> list[Document]:
         return [document for document in documents if document.position not in self._answered]
@@ -219,8 +262,11 @@ class BatchSender:
 
     def _settle(self, ticket: int | None, units: int, answers: Mapping[Document, Answer]) -> None:
         placed = {each.position: answer for each, answer in answers.items() if each.position is not None}
-        self.till.settle(ticket, units, units * self.usd_per_unit, placed)
+        self.budget.settle(ticket, units, units * self.usd_per_unit, placed)
         self._answered.update(placed)
+        if ticket is not None:
+            with self.transport.lock:
+                self.transport.unsettled -= 1
 
 
 def _abstention(refusal: RequestRefused) -> Abstention:

@@ -10,7 +10,6 @@ from sentivote.labelers.cloud.adapter import (
     AdapterSettings,
     Concurrency,
     Rate,
-    language_or_english,
     vendor_vote,
 )
 from sentivote.labelers.cloud.errors import (
@@ -60,11 +59,11 @@ class Watson(Adapter):
         sdk = self.sdk("ibm_watson")
         from ibm_cloud_sdk_core.authenticators import NoAuthAuthenticator
 
-        if not (self.endpoint and (self.key(_API_KEY) or self.key(_TOKEN))):
+        if not (self.url and (self.key(_API_KEY) or self.key(_TOKEN))):
             raise self.missing(f"{_API_KEY} and {_URL}")
         client = sdk.NaturalLanguageUnderstandingV1(self.api, authenticator=NoAuthAuthenticator())
         # The constructor reads ibm-credentials.env, which can change the address and turn retries on.
-        client.set_service_url(self.endpoint)
+        client.set_service_url(self.url)
         if client.retry_config:
             client.disable_retries()
         client.set_http_config({"timeout": self.options.timeout})
@@ -103,7 +102,7 @@ class Watson(Adapter):
             reply = client.analyze(
                 {"sentiment": {}},
                 text=document.text,
-                language=language_or_english(document),
+                language=document.language,
                 headers={"Authorization": f"Bearer {self._access_token()}"},
             ).get_result()
         except ApiException as error:

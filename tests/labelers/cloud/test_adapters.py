@@ -1,5 +1,6 @@
 """What every adapter must do, with its real SDK against the emulators."""
 
+import os
 import socket
 import sys
 import threading
@@ -11,7 +12,7 @@ import pytest
 
 from sentivote.errors import InputError
 from sentivote.votes import BUDGET_SPENT, Failure, Vote
-from tests.cloud import FIVE, FOUR, CountingTill, adapter, ask, canned, change, pay, reviews
+from tests.cloud import FIVE, FOUR, CountingBudget, adapter, ask, canned, change, emulated, pay, reviews
 
 every_service = pytest.mark.parametrize("name", FIVE)
 
@@ -19,14 +20,14 @@ every_service = pytest.mark.parametrize("name", FIVE)
 @every_service
 def test_each_text_is_sent_once_and_paid_for_as_billed(server, name):
     labeler, texts = adapter(name), [*reviews(25), "Lovely " * 400]
-    till = pay(labeler, texts)
-    assert all(len(till.answers[at].scores) == len(labeler.voter.score_names) for at in range(26))
+    budget = pay(labeler, texts)
+    assert all(len(budget.answers[at].scores) == len(labeler.voter.score_names) for at in range(26))
     counts = server.counts()[name]
     assert server.services[name].received == Counter(texts)
     assert counts.requests == {"amazon": 2, "azure": 3}.get(name, 26)
-    assert (till.units, till.usd, till.open) == (counts.units, pytest.approx(counts.usd), {})
+    assert (budget.units, budget.usd, budget.open) == (counts.units, pytest.approx(counts.usd), {})
     quoted = sum(map(labeler.units, texts))
-    assert quoted > till.units if name == "llm" else quoted == till.units
+    assert quoted > budget.units if name == "llm" else quoted == budget.units
 
 
 @pytest.mark.parametrize(
@@ -46,12 +47,12 @@ def test_faults_change_no_vote(server, name):
     clean = ask(adapter(name), texts)
     change(server.services[name], faults=0.5, hang=0)
     billed_before = server.counts()[name].units
-    till = pay(adapter(name, attempts=40), texts)
-    assert [till.answers[at] for at in range(len(texts))] == clean
+    budget = pay(adapter(name, attempts=40), texts)
+    assert [budget.answers[at] for at in range(len(texts))] == clean
     assert set(server.services[name].answered.values()) == {2}
     counts = server.counts()[name]
     assert counts.faults
-    assert till.units >= counts.units - billed_before
+    assert budget.units >= counts.units - billed_before
 
 
 @every_service
@@ -59,18 +60,18 @@ def test_a_time_out_is_taken_as_billed(server, monkeypatch, name):
     released = threading.Event()
     with canned(monkeypatch, lambda request: (released.wait(), (200, {}))[1]):
         labeler = adapter(name, timeout=0.05, attempts=2)
-        till = pay(labeler, ["Good"])
+        budget = pay(labeler, ["Good"])
         released.set()
-    assert (till.answers, till.units) == ({0: Failure("timed out")}, 2 * labeler.units("Good"))
+    assert (budget.answers, budget.units) == ({0: Failure("timed out")}, 2 * labeler.units("Good"))
 
 
 @every_service
 def test_a_refused_connection_is_not_billed(server, name):
     server.shutdown()
     server.server_close()
-    till = pay(adapter(name), ["Good"])
-    assert till.units == 0
-    assert till.answers[0].reason.startswith("could not")
+    budget = pay(adapter(name), ["Good"])
+    assert budget.units == 0
+    assert budget.answers[0].reason.startswith("could not")
 
 
 @every_service
@@ -78,20 +79,20 @@ def test_a_refused_connection_is_not_billed(server, name):
 def test_a_dead_key_or_spent_quota_is_found_by_one_request(server, name, state):
     change(server.services[name], state=state)
     labeler = adapter(name)
-    tills = [pay(labeler, reviews(60)) for _ in range(2)]
+    budgets = [pay(labeler, reviews(60)) for _ in range(2)]
     assert server.counts()[name].requests == 1
-    for till in tills:
-        (failure,) = set(till.answers.values())
-        assert (len(till.answers), till.units) == (60, 0)
+    for budget in budgets:
+        (failure,) = set(budget.answers.values())
+        assert (len(budget.answers), budget.units) == (60, 0)
         assert "key" in failure.reason or "quota" in failure.reason
 
 
 @every_service
 def test_an_outage_does_not_crawl_through_every_text(server, name):
     change(server.services[name], state="down")
-    till = pay(adapter(name, attempts=3), reviews(500))
-    assert [type(till.answers[at]) for at in range(500)] == [Failure] * 500
-    assert (server.counts()[name].requests < 40, till.units) == (True, 0)
+    budget = pay(adapter(name, attempts=3), reviews(500))
+    assert [type(budget.answers[at]) for at in range(500)] == [Failure] * 500
+    assert (server.counts()[name].requests < 40, budget.units) == (True, 0)
 
 
 @every_service
@@ -156,10 +157,10 @@ def test_the_budget_holds_across_batches_and_faults(server, name):
     change(server.services[name], faults=0.3, hang=0)
     labeler = adapter(name)
     wanted = 30 * labeler.units("Lovely lamp number 10") * labeler.usd_per_unit
-    till = pay(labeler, reviews(200), CountingTill(wanted))
-    assert 0 < server.counts()[name].usd <= till.usd + 1e-12 <= wanted + 2e-12
-    assert len(till.answers) == 200
-    assert {answer for answer in till.answers.values() if not isinstance(answer, Vote)} == {
+    budget = pay(labeler, reviews(200), CountingBudget(wanted))
+    assert 0 < server.counts()[name].usd <= budget.usd + 1e-12 <= wanted + 2e-12
+    assert len(budget.answers) == 200
+    assert {answer for answer in budget.answers.values() if not isinstance(answer, Vote)} == {
         Failure(BUDGET_SPENT)
     }
 
@@ -168,13 +169,13 @@ def test_batches_at_once_share_one_rate_limit(server):
     change(server.services["amazon"], limit=6)
     labeler = adapter("amazon", rate="6/s")
     with ThreadPoolExecutor() as pool:
-        tills = list(pool.map(lambda _: pay(labeler, reviews(100)), range(3)))
+        budgets = list(pool.map(lambda _: pay(labeler, reviews(100)), range(3)))
     assert server.counts()["amazon"].over_limit == 0
-    assert [len(till.answers) for till in tills] == [100] * 3
+    assert [len(budget.answers) for budget in budgets] == [100] * 3
 
 
 def test_a_request_that_is_held_up_on_its_way_breaks_no_limit(server):
-    class SlowDisk(CountingTill):
+    class SlowDisk(CountingBudget):
         def reserve(self, units, usd):
             if len(self.answers) == 1:
                 time.sleep(0.4)
@@ -194,13 +195,63 @@ def test_being_throttled_outlasts_the_attempts(server):
 @every_service
 def test_an_emulators_votes_are_kept_apart_whatever_its_port(monkeypatch, name):
     real = adapter(name)
-    with canned(monkeypatch, None):
+    with emulated(monkeypatch):
         first = adapter(name)
-    with canned(monkeypatch, None):
+    with emulated(monkeypatch):
         second = adapter(name, price=9, rate="1/s", timeout=1)
     assert (real.simulated, first.simulated) == (False, True)
     assert real.fingerprint != first.fingerprint == second.fingerprint
     assert (first.voter.name, first.voter.kind) == (f"emulated-{real.voter.name}", f"emulated-{name}")
+
+
+@every_service
+def test_a_proxy_is_real_but_its_votes_are_kept_apart(monkeypatch, name):
+    direct = adapter(name)
+    with canned(monkeypatch, None):
+        proxied = adapter(name)
+    assert (proxied.simulated, proxied.voter) == (False, direct.voter)
+    assert proxied.fingerprint != direct.fingerprint
+    assert proxied.destination.startswith("127.0.0.1:")
+
+
+def test_the_emulator_gives_no_vote_that_could_pass_for_real(server, monkeypatch):
+    monkeypatch.setenv("GOOGLE_LANGUAGE_ENDPOINT", server.url)
+    assert "404" in ask(adapter("google"), ["Good"])[0].reason
+
+
+@every_service
+def test_a_server_on_this_machine_is_not_reached_through_a_proxy(monkeypatch, name):
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    with canned(monkeypatch, (502, {})) as proxied:
+        monkeypatch.setenv("HTTP_PROXY", os.environ["AZURE_LANGUAGE_ENDPOINT"])
+        with emulated(monkeypatch):
+            assert (type(ask(adapter(name), ["Good"])[0]), proxied) == (Vote, [])
+
+
+@every_service
+def test_a_reply_that_drips_is_timed_out(server, name):
+    change(server.services[name], drip=0.1)
+    assert ask(adapter(name, timeout=0.3, attempts=1), ["Good"]) == [Failure("timed out")]
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "code"),
+    [
+        ("amazon", "zh-Hant", "zh-TW"),
+        ("google", "zh-Hant", "zh-Hant"),
+        ("azure", "zh-Hant", "zh-hant"),
+        ("watson", "zh-Hant", "zh"),
+        ("azure", "nb", "no"),
+        ("watson", "nn", "no"),
+        ("azure", "tl", "fil"),
+    ],
+)
+def test_a_language_goes_by_the_vendors_code(server, monkeypatch, name, language, code):
+    assert (adapter(name).knows(language), adapter(name).language_sent(language)) == (True, code)
+    assert type(ask(adapter(name), ["Good"], language)[0]) is Vote
+    with canned(monkeypatch, (200, {})) as requests:
+        ask(adapter(name), ["Good"], language)
+    assert f'"{code}"' in requests[0].raw
 
 
 def test_real_fingerprints_never_change():
@@ -214,17 +265,19 @@ def test_real_fingerprints_never_change():
 
 
 @pytest.mark.parametrize(
-    ("endpoint", "simulated"),
+    ("endpoint", "host"),
     [
-        ("https://shop.cognitiveservices.azure.com/", False),
-        ("https://westeurope.api.cognitive.microsoft.com", False),
-        ("https://shop.cognitiveservices.azure.com.example", True),
-        ("http://localhost:5000", True),
+        ("https://shop.cognitiveservices.azure.com/", ""),
+        ("https://westeurope.api.cognitive.microsoft.com", ""),
+        (
+            "https://jo:secret@shop.cognitiveservices.azure.com.example",
+            "|shop.cognitiveservices.azure.com.example",
+        ),
     ],
 )
-def test_only_the_vendors_own_hosts_are_real(monkeypatch, endpoint, simulated):
+def test_only_the_vendors_own_hosts_share_a_fingerprint(monkeypatch, endpoint, host):
     monkeypatch.setenv("AZURE_LANGUAGE_ENDPOINT", endpoint)
-    assert adapter("azure").simulated == simulated
+    assert adapter("azure").fingerprint == f"azure|2023-04-01{host}"
 
 
 @every_service

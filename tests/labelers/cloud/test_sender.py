@@ -10,7 +10,7 @@ import pytest
 from sentivote.labelers.cloud.circuit_breaker import CircuitBreaker
 from sentivote.labelers.cloud.errors import FatalError, http_error
 from sentivote.votes import Abstention, Failure, Vote
-from tests.cloud import CountingTill, adapter, ask, canned, pay, reviews
+from tests.cloud import CountingBudget, adapter, ask, canned, pay, reviews
 
 
 def comprehend(request):
@@ -35,8 +35,8 @@ def waits(monkeypatch):
 def test_429_twice_is_retried_after_the_time_that_it_names(monkeypatch, waits):
     refusals = [(429, {}, {"Retry-After": "7"})] * 2
     with canned(monkeypatch, lambda request: refusals.pop() if refusals else comprehend(request)):
-        till = pay(adapter("amazon"), ["Good"])
-    assert (type(till.answers[0]), till.units, waits) == (Vote, 3, [7, 7])
+        budget = pay(adapter("amazon"), ["Good"])
+    assert (type(budget.answers[0]), budget.units, waits) == (Vote, 3, [7, 7])
 
 
 def test_back_off_doubles_with_jitter(monkeypatch, waits):
@@ -99,8 +99,8 @@ def test_stop_ends_any_wait_and_settles_what_is_in_flight(monkeypatch, reply, op
 
     with canned(monkeypatch, stop_then_reply), ThreadPoolExecutor() as pool:
         labeler = adapter("amazon", **options)
-        till = pool.submit(pay, labeler, reviews(100)).result(timeout=45)
-    assert (len(till.answers), till.open) == (answered, {})
+        budget = pool.submit(pay, labeler, reviews(100)).result(timeout=45)
+    assert (len(budget.answers), budget.open) == (answered, {})
 
 
 def test_stop_does_not_wait_for_a_request_that_hangs(monkeypatch):
@@ -113,13 +113,13 @@ def test_stop_does_not_wait_for_a_request_that_hangs(monkeypatch):
 
     with canned(monkeypatch, hang):
         labeler = adapter("amazon", timeout=600)
-        till = pay(labeler, ["Good"])
-        assert (till.answers, len(till.open)) == ({}, 1)
+        budget = pay(labeler, ["Good"])
+        assert (budget.answers, len(budget.open)) == ({}, 1)
         released.set()
 
 
-def test_a_till_that_raises_stops_the_service(server):
-    class FullDisk(CountingTill):
+def test_a_budget_that_raises_stops_the_service(server):
+    class FullDisk(CountingBudget):
         def settle(self, *arguments):
             raise OSError("No space left on device")
 
