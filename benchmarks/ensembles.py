@@ -13,9 +13,9 @@ import pandas as pd
 
 from benchmarks import datasets
 from sentivote.inference import softmax
-from sentivote.reports.metrics import classification_metrics, paired_bootstrap
+from sentivote.metrics import classification_metrics, paired_bootstrap
 from sentivote.sentiment import TWO_CLASSES, label_codes
-from sentivote.trainers import Model, make_student
+from sentivote.trainers import TrainedStudent, make_student
 from sentivote.trainers.examples import Examples
 from sentivote.trainers.splits import folds
 
@@ -36,7 +36,7 @@ def five_folds(folder, name, rows=None):
 
 def predictions(student, options, training, test):
     """The gold label of each test text, and the label that each part of the ensemble gives it."""
-    model, _, _ = Model.fit(make_student(student, {student: options}, training.classes), training)
+    model = TrainedStudent.fit(make_student(student, {student: options}, training.classes), training)
     members = model.student.member_logits(list(test.texts))
     whole = model.student.vote.log_probabilities(members)
     scores = dict(zip(MEMBERS[student], members, strict=True))

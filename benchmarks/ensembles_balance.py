@@ -9,9 +9,9 @@ from typing import get_args
 import numpy as np
 
 from benchmarks.students import examples_of, split, unseen
-from sentivote.reports.metrics import classification_metrics
+from sentivote.metrics import classification_metrics
 from sentivote.sentiment import Status, label_codes
-from sentivote.trainers import Model
+from sentivote.trainers import TrainedStudent
 from sentivote.trainers.ensembles.balancing import Balance
 from sentivote.trainers.ensembles.sbert_wgan import SbertWgan
 
@@ -34,7 +34,7 @@ def main(snapshot_folder, encoder):
         student = EmbedsOnce(
             "sbert-wgan", SbertWgan.Settings(encoder=encoder, balance=balance), examples.classes, seed=0
         )
-        model, _, _ = Model.fit(student, examples)
+        model = TrainedStudent.fit(student, examples)
         for stage, scores in (("vote", student.logits(texts)), ("calibrated", model.predict_proba(texts))):
             metrics = classification_metrics(gold, scores.argmax(axis=1))
             neutral = metrics["per_class"]["neutral"]

@@ -21,7 +21,7 @@ from sklearn.svm import LinearSVC
 from transformers import AutoModel, AutoTokenizer
 
 from benchmarks.ensembles import argument_parser, five_folds
-from sentivote.trainers import Model, make_student
+from sentivote.trainers import TrainedStudent, make_student
 from sentivote.trainers.ensembles.balancing import Points, balanced
 from sentivote.trainers.ensembles.meta_learner import MetaLearner
 from sentivote.trainers.ensembles.multi_view import META_SCHEDULE
@@ -130,7 +130,7 @@ DIRECT = {"lasso-vote": direct_lasso_vote, "sbert-wgan": direct_sbert_wgan, "mul
 
 
 def ours(student, training):
-    model, _, _ = Model.fit(student, training)
+    model = TrainedStudent.fit(student, training)
     return lambda texts: model.predict_proba(texts)[:, list(model.classes)].argmax(axis=1)
 
 

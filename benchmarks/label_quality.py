@@ -15,8 +15,8 @@ from sentivote.consensus import make_consensus
 from sentivote.consensus.base import Verdict
 from sentivote.consensus.learned.priors import Priors, shipped_priors
 from sentivote.consensus.majority import majority_labels
+from sentivote.metrics import classification_metrics, paired_bootstrap
 from sentivote.options import DEFAULT_PANEL
-from sentivote.reports.metrics import classification_metrics, paired_bootstrap
 from sentivote.sentiment import NEUTRAL, NO_LABEL, Codes, Floats, Mask, Status, star_labels
 from sentivote.votes import Evidence
 

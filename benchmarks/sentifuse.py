@@ -16,7 +16,7 @@ from sklearn.model_selection import train_test_split
 import sentivote
 from benchmarks.datasets import load
 from sentivote.consensus import make_consensus
-from sentivote.reports.metrics import classification_metrics, paired_bootstrap
+from sentivote.metrics import classification_metrics, paired_bootstrap
 from sentivote.sentiment import NEGATIVE, NEUTRAL, NO_LABEL, POSITIVE, TWO_CLASSES, label_codes
 from sentivote.store.workspace import Workspace
 

@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 
 from sentivote.cli.commands import nested_options
-from sentivote.reports.metrics import classification_metrics
+from sentivote.metrics import classification_metrics
 from sentivote.sentiment import PROBABILITY_COLUMNS, Status, label_codes
 from sentivote.store.snapshot import Snapshot
-from sentivote.trainers import Model, load_model, make_student
+from sentivote.trainers import TrainedStudent, load_model, make_student
 from sentivote.trainers.examples import Examples
 from sentivote.trainers.hints import hints_of
 from sentivote.trainers.near_copies import near_copy_groups
@@ -72,7 +72,9 @@ def trained(student, training, options, seed, folder):
     examples = examples_of(training)
     checkpoints = folder.with_suffix(".checkpoints")
     checkpoints.mkdir(parents=True, exist_ok=True)
-    Model.fit(make_student(student, options, examples.classes, seed), examples, checkpoints)[0].save(folder)
+    TrainedStudent.fit(make_student(student, options, examples.classes, seed), examples, checkpoints).save(
+        folder
+    )
     seconds = time.perf_counter() - started
     return load_model(folder), seconds
 

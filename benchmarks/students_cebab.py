@@ -13,9 +13,9 @@ import numpy as np
 from benchmarks.datasets import load
 from benchmarks.students import examples_of, labelled
 from sentivote.cli.commands import nested_options
-from sentivote.reports.metrics import classification_metrics, paired_bootstrap
+from sentivote.metrics import classification_metrics, paired_bootstrap
 from sentivote.sentiment import PROBABILITY_COLUMNS, Status, label_codes, label_names, star_labels
-from sentivote.trainers import Model, make_student
+from sentivote.trainers import TrainedStudent, make_student
 
 
 def out_of_fold(student, options, taught, folds, seed):
@@ -24,7 +24,7 @@ def out_of_fold(student, options, taught, folds, seed):
     probabilities = np.empty((len(taught), 3))
     for own in (fold_of == fold for fold in range(folds)):
         examples = examples_of(taught[~own])
-        model, _, _ = Model.fit(make_student(student, options, examples.classes, seed), examples)
+        model = TrainedStudent.fit(make_student(student, options, examples.classes, seed), examples)
         probabilities[own] = model.predict_proba(taught["text"][own].tolist())
     return probabilities
 

@@ -1,5 +1,6 @@
 """Files and folders that appear whole or not at all, and manifests that carry a version."""
 
+import hashlib
 import json
 import shutil
 import uuid
@@ -32,6 +33,11 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_manifest(folder: Path, kind: str, version: int, content: dict[str, Any]) -> None:

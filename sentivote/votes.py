@@ -136,3 +136,11 @@ class Evidence:
             gold=self.gold[rows],
             texts=None if self.texts is None else self.texts[rows],
         )
+
+
+def simulated_note(labelers: Sequence[str]) -> list[str]:
+    """The warning that goes with whatever was made from these mocks' and emulators' votes, if any."""
+    names = ", ".join(labelers)
+    return (
+        [f"Simulated votes: {names} came from a mock or an emulator, and no real service."] if names else []
+    )

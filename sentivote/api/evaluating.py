@@ -1,11 +1,18 @@
 """`evaluate`."""
 
+from pathlib import Path
+
+import numpy as np
 import pandas as pd
 
-from sentivote.api.verbs import verb
-from sentivote.jobs import evaluating
-from sentivote.reviews import Source
+from sentivote.api.verbs import verb, with_summary
+from sentivote.reports.evaluation import evaluation
+from sentivote.reviews import Source, read_gold
+from sentivote.reviews.labels_file import read_labels_file, without_stars
+from sentivote.sentiment import NO_LABEL
 from sentivote.settings import Settings
+from sentivote.store.snapshot import Snapshot
+from sentivote.votes import simulated_note
 
 
 @verb("evaluate")
@@ -17,4 +24,18 @@ def evaluate(labels: Source, gold: Source, *, settings: Settings) -> pd.DataFram
     labels: what `label`, `fuse` or `score` returned or wrote, or a snapshot folder.
     gold: people's labels, as a file or DataFrame of `id` and `gold`. Rows used for fitting are not scored.
     """
-    return evaluating.evaluate(labels, gold, settings)
+    gold_labels = read_gold(gold, settings.encoding)
+    if isinstance(labels, str | Path) and Path(labels).expanduser().is_dir():
+        snapshot = Snapshot.open(Path(labels).expanduser())
+        rows, notes = snapshot.table, simulated_note(snapshot.manifest["summary"]["simulated"])
+    else:
+        rows, notes = read_labels_file(labels, settings)
+    codes = gold_labels.match(rows["id"], rows["_key"])
+    if (unused := len(gold_labels.by_id) - rows["id"][codes != NO_LABEL].nunique()) > 0:
+        notes.append(f"Gold labels that belong to none of these rows: {unused:,}.")
+    summary = evaluation(
+        rows.assign(_stars=np.nan) if without_stars(settings) else rows, codes, settings.seed
+    )
+    summary["notes"] += notes
+    table = pd.DataFrame(summary["methods"])
+    return with_summary(table.astype(dict.fromkeys(table.columns.drop(["method", "rows"]), float)), summary)

@@ -2,9 +2,12 @@
 
 import textwrap
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sentivote.cli.commands import argument, command
+
+if TYPE_CHECKING:
+    from sentivote.reports.evaluation import Evaluation, Figures
 
 _WIDTH, _NAME_WIDTH = 100, 24
 _LEFT_OUT = {
@@ -20,7 +23,7 @@ _LEFT_OUT = {
     argument("labels", "FILE", "what label, fuse or score wrote, or a snapshot folder"),
     argument("--gold", "FILE", "people's labels: id and gold", required=True),
 )
-def _lines(summary: dict[str, Any]) -> Iterator[str]:
+def _lines(summary: "Evaluation") -> Iterator[str]:
     gold = ", ".join(f"{count:,} {label}" for label, count in summary["gold"].items())
     yield f"Scored {summary['rows']:,} rows against gold: {gold}."
     counts = summary["left_out"]
@@ -34,11 +37,11 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
         yield from ("", *(textwrap.fill(note, _WIDTH, subsequent_indent="  ") for note in notes))
 
 
-def _quality(summary: dict[str, Any]) -> Iterator[str]:
+def _quality(summary: "Evaluation") -> Iterator[str]:
     header = ["", "accuracy", "macro-F1", "F1 neg", "neu", "pos", "MCC", "ECE"]
     rows = [
         [
-            row["method"],
+            str(row["method"]),
             _with_interval(row, "accuracy", 100, ".1f"),
             _with_interval(row, "macro_f1", 1, ".2f"),
             *(_number(row[key], 1, ".2f") for key in ("f1_negative", "f1_neutral", "f1_positive", "mcc")),
@@ -49,12 +52,12 @@ def _quality(summary: dict[str, Any]) -> Iterator[str]:
     return _aligned([header, *rows])
 
 
-def _leads(summary: dict[str, Any]) -> Iterator[str]:
+def _leads(summary: "Evaluation") -> Iterator[str]:
     subject = summary["subject"]
     header = ["", "answered", "accuracy if answered", f"{subject} leads by"]
     rows = [
         [
-            row["method"],
+            str(row["method"]),
             _number(row["answered"]),
             _number(row["accuracy_if_answered"]),
             "" if row["method"] == subject else _with_interval(row, "lead", 100, "+.1f"),
@@ -64,7 +67,7 @@ def _leads(summary: dict[str, Any]) -> Iterator[str]:
     return _aligned([header, *rows])
 
 
-def _slices(summary: dict[str, Any]) -> Iterator[str]:
+def _slices(summary: "Evaluation") -> Iterator[str]:
     if slices := summary["slices"]:
         rows = [
             [name, *(_number(each["accuracy"][name]) for each in slices)] for name in slices[0]["accuracy"]
@@ -74,7 +77,7 @@ def _slices(summary: dict[str, Any]) -> Iterator[str]:
         )
 
 
-def _curve(summary: dict[str, Any]) -> Iterator[str]:
+def _curve(summary: "Evaluation") -> Iterator[str]:
     if curve := summary["curve"]:
         yield from _aligned(
             [
@@ -88,11 +91,11 @@ def _curve(summary: dict[str, Any]) -> Iterator[str]:
         yield f"The {kept['method']} keeps {kept['share']:.1%} {rule}, at an error of {error}."
 
 
-def _number(value: float | None, times: int = 100, form: str = ".1f") -> str:
+def _number(value: Any, times: int = 100, form: str = ".1f") -> str:
     return "-" if value is None else format(value * times, form)
 
 
-def _with_interval(row: dict[str, Any], key: str, times: int, form: str) -> str:
+def _with_interval(row: "Figures", key: str, times: int, form: str) -> str:
     value, low, high = (_number(row[key + end], times, form) for end in ("", "_low", "_high"))
     return f"{value} [{low}, {high}]"
 
@@ -102,10 +105,7 @@ def _aligned(rows: list[list[str]]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *cells in rows:
         figures = "  ".join(cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
-        yield f"{_shortened(name):<{_NAME_WIDTH}} {figures}".rstrip()
-
-
-def _shortened(name: str) -> str:
-    """Model names differ at either end, so the middle goes."""
-    half = _NAME_WIDTH // 2 - 1
-    return name if len(name) <= _NAME_WIDTH else f"{name[:half]}..{name[-half:]}"
+        if len(name) > _NAME_WIDTH:
+            yield name
+            name = ""
+        yield f"{name:<{_NAME_WIDTH}} {figures}".rstrip()

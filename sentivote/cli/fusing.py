@@ -1,10 +1,13 @@
 """`sentivote fuse`."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 from sentivote.cli.commands import argument, command
 from sentivote.cli.summaries import agreement_line, counts, describe_layout, line
+
+if TYPE_CHECKING:
+    from sentivote.api.fusing import FuseSummary
 
 
 @command(
@@ -14,7 +17,7 @@ from sentivote.cli.summaries import agreement_line, counts, describe_layout, lin
     argument("--reviews", "FILE", "the texts and stars of those ids"),
     argument("--out", "FILE", "write the labels here, in the format of its extension", required=True),
 )
-def _lines(summary: dict[str, Any]) -> Iterator[str]:
+def _lines(summary: "FuseSummary") -> Iterator[str]:
     repeats = f", {summary['repeats']:,} of them repeats" if summary["repeats"] else ""
     yield line("Read", f"{summary['rows']:,} rows{repeats}, in {summary['classes']} classes")
     if summary["layout"]:
@@ -25,8 +28,8 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
     yield agreement_line(summary["agreement"])
     if reliabilities := summary["reliabilities"]:
         estimates = ", ".join(f"{name} {share:.0%}" for name, share in reliabilities.items())
-        yield line("Accuracy", f"estimated: {estimates}")
+        yield line("Labelers", f"estimated reliability: {estimates}")
     if summary["fitted"]:
         yield line("Gold", f"{summary['fitted']:,} rows have their gold label and are marked as fitted")
     yield from (line("Note", note) for note in summary["notes"])
-    yield line("Wrote", summary["out"])
+    yield line("Wrote", str(summary["out"]))

@@ -1,9 +1,12 @@
 """`report`."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 from sentivote.cli.commands import argument, command
+
+if TYPE_CHECKING:
+    from sentivote.api.reporting import ReportSummary
 
 
 @command(
@@ -15,6 +18,6 @@ from sentivote.cli.commands import argument, command
     argument("--by", "COL", "shares by a column stored with --keep; dates go by month"),
     argument("--model", "DIR", "a student to show; repeatable (default: the latest four)", action="append"),
 )
-def _lines(summary: dict[str, Any]) -> Iterator[str]:
+def _lines(summary: "ReportSummary") -> Iterator[str]:
     yield from summary["verdict"]
     yield f"Report on snapshot {summary['snapshot']}: {summary['out']}"

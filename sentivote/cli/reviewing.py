@@ -1,9 +1,12 @@
 """`review export` and `review import`."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 from sentivote.cli.commands import argument, command
+
+if TYPE_CHECKING:
+    from sentivote.api.reviewing import ImportSummary, SheetSummary
 
 
 @command(
@@ -13,7 +16,7 @@ from sentivote.cli.commands import argument, command
     argument("--random", "N", "reviews to measure the error on (default: half an hour's worth)", type=int),
     argument("--doubtful", "N", "reviews to mend (default: half an hour's worth)", type=int),
 )
-def _export_lines(summary: dict[str, Any]) -> Iterator[str]:
+def _export_lines(summary: "SheetSummary") -> Iterator[str]:
     yield (
         f"Wrote {summary['out']} from snapshot {summary['snapshot']}: {summary['random']:,} random and "
         f"{summary['doubtful']:,} doubtful reviews, about {summary['minutes']} min of work."
@@ -26,7 +29,7 @@ def _export_lines(summary: dict[str, Any]) -> Iterator[str]:
     "store a sheet's labels and publish a new snapshot",
     argument("sheet", "FILE", "the sheet, filled in wholly or in part"),
 )
-def _import_lines(summary: dict[str, Any]) -> Iterator[str]:
+def _import_lines(summary: "ImportSummary") -> Iterator[str]:
     yield f"Labels stored: {summary['stored']:,}. Left blank: {summary['blank']:,}."
     yield (
         f"Snapshot {summary['snapshot']}: your labels changed {summary['corrected']:,} rows, "

@@ -2,10 +2,15 @@
 
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sentivote.cli.commands import argument, command
 from sentivote.cli.summaries import counts, describe_layout, line
+
+if TYPE_CHECKING:
+    from sentivote.api.students import ExportSummary
+    from sentivote.engine.scoring import ScoreSummary
+    from sentivote.engine.training import TrainSummary
 
 _MODEL = argument("model", "MODEL", "the folder that 'train' wrote")
 
@@ -17,7 +22,7 @@ def _score(as_json: bool, **given: Any) -> Any:
     if others := summary["other_languages"]:
         commonest = counts(dict(list(others.items())[:5]))
         print(
-            f"sentivote: warning: the model was taught in {', '.join(summary['languages'])}, and may be "
+            f"sentivote: warning: the model was trained on {', '.join(summary['languages'])}, and may be "
             f"wrong about {sum(others.values()):,} rows that seem to be in other languages ({commonest}).",
             file=sys.stderr,
         )
@@ -31,14 +36,13 @@ def _score(as_json: bool, **given: Any) -> Any:
     argument("--out", "DIR", "a new folder for the model", required=True),
     argument("--folds", "N", "cross-validate in N folds first", type=int),
 )
-def _train_lines(summary: dict[str, Any]) -> Iterator[str]:
-    from sentivote.trainers.card import shown
+def _train_lines(summary: "TrainSummary") -> Iterator[str]:
+    from sentivote.trainers.card import held_out_results
+    from sentivote.trainers.manifest import source_name
 
-    source = summary["source"]
-    name = f"snapshot {source['snapshot']}" if "snapshot" in source else source["file"]
     yield line(
         "Read",
-        f"{summary['rows']:,} kept rows of {name}, {summary['texts']:,} distinct texts; "
+        f"{summary['rows']:,} kept rows of {source_name(summary)}, {summary['texts']:,} distinct texts; "
         f"{summary['rows_left_out']:,} rows left out",
     )
     if summary["layout"]:
@@ -46,21 +50,10 @@ def _train_lines(summary: dict[str, Any]) -> Iterator[str]:
     yield line("Labels", counts(summary["labels"]))
     epochs = f", {len(summary['history'])} epochs" if summary["history"] else ""
     yield line("Trained", f"{summary['student']} in {summary['seconds']:.1f} s{epochs}")
-    if figures := summary["folds"] or summary["validation"]:
-        where = f"{figures['count']} folds" if summary["folds"] else f"{figures['rows']:,} validation texts"
-        yield line(
-            "Held out",
-            f"accuracy {shown(figures['accuracy'])}, macro-F1 {shown(figures['macro_f1'])} on {where}",
-        )
-        yield line("", f"{'precision':<15}{'recall':<15}F1")
-        for label, row in figures["per_class"].items():
-            yield line(
-                f"  {label}", f"{shown(row['precision']):<15}{shown(row['recall']):<15}{shown(row['f1'])}"
-            )
-    else:
-        yield line("Note", "Too few reviews to hold any out: the model is neither measured nor calibrated.")
-    yield from _notes(summary)
-    yield line("Wrote", summary["out"])
+    sentence, table = held_out_results(summary)
+    yield line("Results", sentence)
+    yield from (line("", row) for row in table.to_string(index=False).splitlines() if len(table))
+    yield from _closing_lines(summary)
 
 
 @command(
@@ -71,7 +64,7 @@ def _train_lines(summary: dict[str, Any]) -> Iterator[str]:
     argument("--out", "FILE", "write the scores here, in the format of its extension", required=True),
     run=_score,
 )
-def _score_lines(summary: dict[str, Any]) -> Iterator[str]:
+def _score_lines(summary: "ScoreSummary") -> Iterator[str]:
     fitted = f"; {summary['fitted']:,} repeat a training text" if summary["fitted"] else ""
     yield line("Scored", f"{summary['rows']:,} rows with {summary['student']}{fitted}")
     yield line("Columns", describe_layout(summary["layout"]))
@@ -84,8 +77,7 @@ def _score_lines(summary: dict[str, Any]) -> Iterator[str]:
             "" if number else "Agreement",
             f"{each['with']}: {same}, correlation {correlation}, on {each['rows']:,} new rows",
         )
-    yield from _notes(summary)
-    yield line("Wrote", summary["out"])
+    yield from _closing_lines(summary)
 
 
 @command(
@@ -94,16 +86,17 @@ def _score_lines(summary: dict[str, Any]) -> Iterator[str]:
     _MODEL,
     argument("--out", "DIR", "a new folder for the export", required=True),
 )
-def _export_lines(summary: dict[str, Any]) -> Iterator[str]:
+def _export_lines(summary: "ExportSummary") -> Iterator[str]:
     yield line(
         "Checked",
         f"on {summary['checked_texts']} texts, no probability is more than "
         f"{summary['largest_difference']:.1e} from the model's",
     )
-    yield line("Wrote", f"{summary['out']}: {', '.join(each['file'] for each in summary['files'])}")
+    yield line("Wrote", f"{summary['out']}: {', '.join(str(each['file']) for each in summary['files'])}")
 
 
-def _notes(summary: dict[str, Any]) -> Iterator[str]:
-    yield from (line("Note", note) for note in summary["notes"])
-    if summary["simulated"]:
-        yield line("Note", f"The model was taught by mocks or emulators: {', '.join(summary['simulated'])}.")
+def _closing_lines(summary: "TrainSummary | ScoreSummary") -> Iterator[str]:
+    from sentivote.votes import simulated_note
+
+    yield from (line("Note", note) for note in (*summary["notes"], *simulated_note(summary["simulated"])))
+    yield line("Wrote", str(summary["out"]))

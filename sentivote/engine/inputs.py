@@ -65,11 +65,10 @@ def read_inputs(
         raise InputError(f"--keep {unknown[0]}: there is no such column.", cells=f"The others are: {others}.")
     settings = settings.model_copy(update={"keep": keep})
 
-    layout = reviews.layout
     # The reviews' notes are not stored, since they quote reviews and `forget` could not find the quotations.
     request = Request(
         inputs=input_files(reviews),
-        layout=ColumnsRead(text=list(layout.text), rating=layout.rating, id=layout.id, scale=layout.scale),
+        layout=columns_read(reviews),
         settings=stored_settings(settings, panel),
     )
     if isinstance(gold_file := settings.gold if gold is None else gold, str | Path):
@@ -96,6 +95,11 @@ def _is_source(item: object) -> bool:
         return isinstance(item, Path | pd.DataFrame)
     exists = item.strip("./ ") and os.path.exists(os.path.expanduser(item))  # noqa: PTH110, PTH111
     return bool(exists or _FILE_NAME.fullmatch(item))
+
+
+def columns_read(reviews: Reviews) -> ColumnsRead:
+    layout = reviews.layout
+    return ColumnsRead(text=list(layout.text), rating=layout.rating, id=layout.id, scale=layout.scale)
 
 
 def input_files(reviews: Reviews) -> list[InputFile]:

@@ -1,19 +1,19 @@
 """Against gold: the stars alone, each labeler, the majority and the consensus, on the same rows."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
+from typing_extensions import TypedDict
 
 from sentivote.consensus.statuses import contradicts_stars
 from sentivote.errors import InputError
-from sentivote.reports.metrics import (
+from sentivote.metrics import (
     bootstrap_interval,
     calibration_bins,
     classification_metrics,
     paired_bootstrap,
     share_interval,
 )
+from sentivote.reviews.labels_file import vote_columns
 from sentivote.sentiment import (
     LABELS,
     NEGATIVE,
@@ -35,17 +35,44 @@ SHARES_KEPT = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
 _OWN_METHODS = ("stars", "majority", "consensus", "student")
 
 
-def evaluation_table(labels: pd.DataFrame, gold: Codes, stars: Floats, seed: int = 0) -> pd.DataFrame:
-    """A row for each method; docs/evaluate.md lists the columns and the keys of `attrs["summary"]`.
+Figures = dict[str, str | float | None]
 
-    `labels` is a labels file or a snapshot's table. Rows marked `fitted` (or `_gold`) are not scored, and
-    those not `_counted` are scored only in place of the review that they repeat.
-    """
+
+class Slice(TypedDict):
+    slice: str
+    rows: int
+    accuracy: dict[str, float]
+
+
+class Evaluation(TypedDict):
+    rows: int
+    left_out: dict[str, int]
+    gold: dict[str, int]
+    subject: str
+    methods: list[Figures]
+    confusion: list[list[int]]
+    calibration: list[dict[str, float]]
+    curve: list[dict[str, float]]
+    kept: list[Figures]
+    slices: list[Slice]
+    notes: list[str]
+
+
+def evaluation(labels: pd.DataFrame, gold: Codes, seed: int = 0) -> Evaluation:
+    """`labels` is a snapshot's table, or a labels file with a snapshot's `_stars` and `_counted`."""
     scored, left_out = rows_to_score(labels, gold)
-    labels, gold, stars = labels[scored], gold[scored], stars[scored]
+    votes = {
+        f"vote_{name}" if name in _OWN_METHODS else name: cast for name, cast in vote_columns(labels).items()
+    }
+    labels, gold = labels[scored], gold[scored]
+    stars = labels["_stars"].to_numpy(np.float64)
     subject = "consensus" if "majority" in labels else "student"
     probabilities = labels.reindex(columns=PROBABILITY_COLUMNS).to_numpy(np.float64)
-    methods = _baselines(labels, stars) | {subject: label_codes(labels["label"])}
+    methods = {"stars": star_labels(stars)} if np.isfinite(stars).any() else {}
+    methods |= {name: label_codes(cast[scored]) for name, cast in votes.items()}
+    if "majority" in labels:
+        methods["majority"] = label_codes(labels["majority"])
+    methods[subject] = label_codes(labels["label"])
     notes = []
     if set(np.unique(gold)) == set(TWO_CLASSES) and any(NEUTRAL in codes for codes in methods.values()):
         notes.append("Gold has no neutral rows, so a neutral label counts as wrong.")
@@ -58,20 +85,15 @@ def evaluation_table(labels: pd.DataFrame, gold: Codes, stars: Floats, seed: int
             "asked. The accuracy if answered leaves such rows out."
         )
 
-    rows = [
-        {"method": name}
-        | _figures(gold, codes, probabilities if name == subject else None, seed)
-        | _lead(gold, methods[subject], codes, seed)
-        for name, codes in methods.items()
-    ]
-    table = pd.DataFrame(rows)
-    table = table.astype(dict.fromkeys(table.columns.drop(["method", "rows"]), np.float64))
-    table.attrs["summary"] = {
+    return {
         "rows": len(gold),
         "left_out": left_out,
         "gold": dict(zip(LABELS, np.bincount(gold, minlength=len(LABELS)).tolist(), strict=True)),
         "subject": subject,
-        "methods": rows,
+        "methods": [
+            _figures(name, gold, codes, methods[subject], probabilities if name == subject else None, seed)
+            for name, codes in methods.items()
+        ],
         "confusion": classification_metrics(gold, methods[subject])["confusion"],
         "calibration": calibration_bins(gold, methods[subject], probabilities),
         "curve": _error_curve(gold, methods[subject], probabilities),
@@ -79,7 +101,6 @@ def evaluation_table(labels: pd.DataFrame, gold: Codes, stars: Floats, seed: int
         "slices": _slices(_texts(labels), gold, methods),
         "notes": notes,
     }
-    return table
 
 
 def _texts(labels: pd.DataFrame) -> pd.Series:
@@ -89,7 +110,7 @@ def _texts(labels: pd.DataFrame) -> pd.Series:
 def rows_to_score(labels: pd.DataFrame, gold: Codes) -> tuple[Mask, dict[str, int]]:
     """The rows that can be scored fairly, and how many are left out for each reason."""
     texts, known = _texts(labels), gold != NO_LABEL
-    counted = np.asarray(labels.get("_counted", np.ones(len(labels))), bool)
+    counted = labels["_counted"].to_numpy(bool)
     fitted = np.asarray(labels.get("fitted", False), bool) | (np.asarray(labels.get("_gold", NO_LABEL)) >= 0)
     fitted = np.broadcast_to(fitted, len(labels))
     # Every copy of a fitted review is as good as fitted.
@@ -110,47 +131,33 @@ def rows_to_score(labels: pd.DataFrame, gold: Codes) -> tuple[Mask, dict[str, in
     return scored, {reason: int(rows.sum()) for reason, rows in left_out.items()}
 
 
-def _baselines(labels: pd.DataFrame, stars: Floats) -> dict[str, Codes]:
-    methods = {"stars": star_labels(stars)} if np.isfinite(stars).any() else {}
-    for column in labels.columns:
-        name = str(column).removeprefix("vote_")
-        # A user's own column, such as vote_count, holds no labels.
-        if name != column and labels[column].dropna().isin([*LABELS, ""]).all():
-            methods[column if name in _OWN_METHODS else name] = label_codes(labels[column])
-    if "majority" in labels:
-        methods["majority"] = label_codes(labels["majority"])
-    return methods
-
-
 def _likelier_pole(probabilities: Floats) -> Codes:
     lean = probabilities[:, POSITIVE] - probabilities[:, NEGATIVE]
     return np.select([lean < 0, lean > 0], TWO_CLASSES, NO_LABEL).astype(np.int8)
 
 
-def _figures(gold: Codes, codes: Codes, probabilities: Floats | None, seed: int) -> dict[str, Any]:
+def _figures(
+    name: str, gold: Codes, codes: Codes, subject: Codes, probabilities: Floats | None, seed: int
+) -> Figures:
     metrics = classification_metrics(gold, codes, probabilities)
     right, answered = int((codes == gold).sum()), len(gold) - metrics["unlabelled"]
-    accuracy_low, accuracy_high = share_interval(right, len(gold))
-    macro_f1_low, macro_f1_high = bootstrap_interval(gold, codes, "macro_f1", seed)
+    lead = paired_bootstrap(gold, subject, codes, seed=seed)
     return {
+        "method": name,
         "rows": len(gold),
-        "accuracy": metrics["accuracy"],
-        "accuracy_low": float(accuracy_low),
-        "accuracy_high": float(accuracy_high),
-        "macro_f1": metrics["macro_f1"],
-        "macro_f1_low": macro_f1_low,
-        "macro_f1_high": macro_f1_high,
+        **_with_interval("accuracy", metrics["accuracy"], *share_interval(right, len(gold))),
+        **_with_interval("macro_f1", metrics["macro_f1"], *bootstrap_interval(gold, codes, "macro_f1", seed)),
         **{f"f1_{label}": metrics["per_class"].get(label, {}).get("f1") for label in LABELS},
         "mcc": metrics["mcc"],
         "ece": metrics["ece"],
         "answered": answered / len(gold),
         "accuracy_if_answered": right / answered if answered else None,
+        **_with_interval("lead", lead["difference"], lead["low"], lead["high"]),
     }
 
 
-def _lead(gold: Codes, subject: Codes, other: Codes, seed: int) -> dict[str, float]:
-    lead = paired_bootstrap(gold, subject, other, seed=seed)
-    return {"lead": lead["difference"], "lead_low": lead["low"], "lead_high": lead["high"]}
+def _with_interval(name: str, value: float, low: float, high: float) -> Figures:
+    return {name: value, f"{name}_low": float(low), f"{name}_high": float(high)}
 
 
 def _error_curve(gold: Codes, codes: Codes, probabilities: Floats) -> list[dict[str, float]]:
@@ -172,26 +179,23 @@ def _error_curve(gold: Codes, codes: Codes, probabilities: Floats) -> list[dict[
 
 def _kept(
     labels: pd.DataFrame, gold: Codes, stars: Floats, methods: dict[str, Codes], subject: str
-) -> list[dict[str, Any]]:
+) -> list[Figures]:
     """The rows that the paper's filter would keep, and those that the file's statuses do."""
     kept = {}
     if "majority" in methods:
         kept["majority"] = (methods["majority"] != NO_LABEL) & ~contradicts_stars(methods["majority"], stars)
     if "status" in labels:
         kept[subject] = (labels["status"] == Status.KEPT.value).to_numpy()
-    figures = []
+    figures: list[Figures] = []
     for name, rows in kept.items():
         count, wrong = int(rows.sum()), int((methods[name] != gold)[rows].sum())
         if count:
-            low, high = map(float, share_interval(wrong, count))
-            share, error = count / len(gold), wrong / count
-            figures.append(
-                {"method": name, "share": share, "error": error, "error_low": low, "error_high": high}
-            )
+            error = _with_interval("error", wrong / count, *share_interval(wrong, count))
+            figures.append({"method": name, "share": count / len(gold), **error})
     return figures
 
 
-def _slices(texts: pd.Series, gold: Codes, methods: dict[str, Codes]) -> list[dict[str, Any]]:
+def _slices(texts: pd.Series, gold: Codes, methods: dict[str, Codes]) -> list[Slice]:
     return [
         {
             "slice": trait,

@@ -1,7 +1,6 @@
 """Numbers, lists and reviews as they are shown to a person."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import pandas as pd
@@ -35,13 +34,6 @@ def decimal(value: float | None, places: int = 2) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def nicknames(labelers: Sequence[str]) -> dict[str, str]:
-    """Names that fit a chart: hf:nlptown for hf:nlptown/bert-base-multilingual-uncased-sentiment."""
-    owners = {name: re.sub(r"^(\w+:\w[^/]*)/[^/]+$", r"\1", name) for name in labelers}
-    shared = Counter(owners.values())
-    return {name: owner if shared[owner] == 1 else name for name, owner in owners.items()}
 
 
 def listed(names: Sequence[str]) -> str:

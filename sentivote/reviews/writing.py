@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sentivote.errors import InputError, SentivoteError
-from sentivote.files import published
+from sentivote.files import MANIFEST, published
 from sentivote.reviews import excel
 from sentivote.reviews.cells import as_text, guard_formulas, without_objects
 from sentivote.reviews.grids import in_chunks
@@ -52,6 +52,15 @@ def check_writable(path: str | Path, inputs: Iterable[object] = ()) -> None:
     files = (Path(source).expanduser() for source in inputs if isinstance(source, str | Path))
     if target.exists() and any(file.exists() and file.samefile(target) for file in files):
         raise InputError(f"{path} is also an input, and would be overwritten. Choose another name.")
+
+
+def check_new_folder(folder: Path) -> None:
+    """Raise InputError unless `folder` can be made, or is there and empty."""
+    if folder.resolve() == Path.cwd() or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
+        raise InputError(
+            f"{folder} already exists, and is never replaced. Choose another --out, or remove it."
+        )
+    check_writable(folder / MANIFEST)
 
 
 def write_table(frame: pd.DataFrame, path: str | Path) -> None:

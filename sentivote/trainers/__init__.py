@@ -1,6 +1,6 @@
 """Students: small models that learn from labelled texts, and score new ones."""
 
-from sentivote.trainers.model import Model, load_model
-from sentivote.trainers.registry import make_student
+from sentivote.trainers.base import make_student
+from sentivote.trainers.model import TrainedStudent, load_model
 
-__all__ = ["Model", "load_model", "make_student"]
+__all__ = ["TrainedStudent", "load_model", "make_student"]

@@ -1,20 +1,33 @@
 """The one interface of all students."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from sentivote.errors import InputError
-from sentivote.sentiment import Floats
-from sentivote.settings import Options
+from sentivote.plugins import STUDENTS
+from sentivote.sentiment import ALL_CLASSES, Floats
+from sentivote.settings import Options, checked
 from sentivote.trainers.examples import Examples
 
 if TYPE_CHECKING:
-    from sentivote.trainers.export import Portable
+    import onnx
+    import tokenizers
 
 # One entry an epoch: epoch, training_loss, validation_loss, validation_accuracy, seconds.
 History = list[dict[str, float]]
+
+
+class OnnxParts(NamedTuple):
+    """`graph` maps padded `input_ids` and `attention_mask` to `logits`, for up to `limit` tokens a text.
+
+    A graph with no mask is given -1 for padding.
+    """
+
+    tokenizer: "tokenizers.Tokenizer"
+    graph: "onnx.ModelProto"
+    limit: int | None = None
 
 
 class Student(ABC):
@@ -22,7 +35,7 @@ class Student(ABC):
 
     `options` is a checked `Settings` of the class, and `classes` are the two or three label codes that the
     columns of `Examples.targets` and of `logits` stand for. Splitting, calibration, the manifest and
-    checksums are `Model`'s work.
+    checksums are `TrainedStudent`'s work.
     """
 
     Settings: ClassVar[type[Options]] = Options
@@ -55,9 +68,22 @@ class Student(ABC):
     def load(self, folder: Path) -> None:
         """Read what `save` wrote."""
 
-    def portable(self) -> "Portable":
+    def onnx_parts(self) -> OnnxParts:
         """What `export` needs: the tokenizer, and a graph from its tokens to the logits."""
         raise InputError(
             f"This {self.name} model cannot be exported as ONNX. Score with 'sentivote score', "
             "or train a tfidf, rnn, gru, lstm or bert student."
         )
+
+
+def make_student(
+    name: str,
+    options: Mapping[str, Mapping[str, Any]] | None = None,
+    classes: tuple[int, ...] = ALL_CLASSES,
+    seed: int = 0,
+) -> Student:
+    """An untrained student, with the options that stand under its name."""
+    student_class: type[Student] = STUDENTS.load(name)
+    return student_class(
+        name, checked(student_class.Settings, (options or {}).get(name, {}), name), classes, seed
+    )

@@ -11,12 +11,11 @@ from pydantic import Field
 from sentivote.inference import Checkpoint, Classifier, export_onnx
 from sentivote.sentiment import LABELS, Floats
 from sentivote.settings import Options
-from sentivote.trainers.base import History, Student
+from sentivote.trainers.base import History, OnnxParts, Student
 from sentivote.trainers.examples import Examples
 
 if TYPE_CHECKING:
     from sentivote.trainers.bert_network import BertNetwork
-    from sentivote.trainers.export import Portable
 
 _FOLDER = "classifier"
 
@@ -30,7 +29,7 @@ class Bert(Student):
         full_precision: bool = False
 
     # It answers from PyTorch when just trained, and from a converted copy once loaded.
-    answerer: "BertNetwork | Classifier"
+    classifier: "BertNetwork | Classifier"
 
     def check_ready(self) -> None:
         Checkpoint.find(self.options.encoder)
@@ -41,7 +40,7 @@ class Bert(Student):
 
         options, labels = self.options, [LABELS[code] for code in self.classes]
         with seeded(self.seed):
-            network = self.answerer = BertNetwork(
+            network = self.classifier = BertNetwork(
                 Checkpoint.find(options.encoder), labels, training.hints.shape[1], options.max_tokens
             )
         rate = options.learning_rate or fine_tuning_rate(network.model.config.hidden_size)
@@ -58,22 +57,20 @@ class Bert(Student):
         return train_network(network, *lessons, schedule, self.seed, checkpoints and checkpoints / "network")
 
     def logits(self, texts: Sequence[str]) -> Floats:
-        return np.asarray(self.answerer.logits(texts), np.float64)
+        return np.asarray(self.classifier.logits(texts), np.float64)
 
     def save(self, folder: Path) -> None:
-        assert not isinstance(self.answerer, Classifier)
-        self.answerer.save(folder / _FOLDER)
+        assert not isinstance(self.classifier, Classifier)
+        self.classifier.save(folder / _FOLDER)
 
     def load(self, folder: Path) -> None:
-        self.answerer = Classifier(folder / _FOLDER, self.options.full_precision)
+        self.classifier = Classifier(folder / _FOLDER, self.options.full_precision)
 
-    def portable(self) -> "Portable":
+    def onnx_parts(self) -> OnnxParts:
         import onnx
 
-        from sentivote.trainers.export import Portable
-
-        assert isinstance(self.answerer, Classifier)
-        tokenizer = self.answerer.load().tokenizer
+        assert isinstance(self.classifier, Classifier)
+        tokenizer = self.classifier.load().tokenizer
         with TemporaryDirectory() as scratch:
-            export_onnx(self.answerer.checkpoint.folder, Path(scratch, "classifier.onnx"))
-            return Portable(tokenizer.backend, onnx.load(Path(scratch, "classifier.onnx")), tokenizer.limit)
+            export_onnx(self.classifier.checkpoint.folder, Path(scratch, "classifier.onnx"))
+            return OnnxParts(tokenizer.backend, onnx.load(Path(scratch, "classifier.onnx")), tokenizer.limit)

@@ -8,10 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from sentivote.inference import Checkpoint, Tokenizer
-from sentivote.inference.checkpoint import quiet_transformers
 from sentivote.trainers.examples import Examples
 from sentivote.trainers.loop import Lessons, device, token_outputs
-from sentivote.trainers.tokens import token_ids
+from sentivote.trainers.tokens import save_encoder, token_ids
 
 
 class BertNetwork(nn.Module):
@@ -59,6 +58,4 @@ class BertNetwork(nn.Module):
         """As an ordinary transformers classifier, in float16, which halves the folder."""
         weights = self.model.state_dict().items()
         halved = {name: each.half() if each.is_floating_point() else each for name, each in weights}
-        with quiet_transformers():
-            self.model.save_pretrained(folder, state_dict=halved)
-            self.tokenizer_files.save_pretrained(folder)
+        save_encoder(self.model, self.tokenizer_files, folder, state_dict=halved)

@@ -1,69 +1,57 @@
 """A model's card: what taught it, what it knows, and how well it did."""
 
-from collections.abc import Iterator
-from typing import Any
+import pandas as pd
 
-from sentivote.sentiment import UNKNOWN_LANGUAGE
-
-# A few texts in a language teach nothing, and are often the detector's mistakes.
-_LEAST_SHARE, _ENOUGH_TEXTS = 0.05, 500
+from sentivote.metrics import FoldMetrics, Metrics, Spread
+from sentivote.trainers.manifest import Description, source_name, taught_languages
+from sentivote.votes import simulated_note
 
 
-def taught_languages(manifest: dict[str, Any]) -> list[str]:
-    counts = {code: n for code, n in manifest.get("languages", {}).items() if code != UNKNOWN_LANGUAGE}
-    least = min(_LEAST_SHARE * sum(counts.values()), _ENOUGH_TEXTS)
-    return [code for code, texts in counts.items() if texts >= least]
-
-
-def model_card(manifest: dict[str, Any]) -> str:
+def model_card(model: Description) -> str:
     """Markdown, with the metadata that the Hugging Face hub reads."""
-    languages = taught_languages(manifest)
-    source = manifest["source"]
+    languages = taught_languages(model)
     facts = {
-        "Labels": ", ".join(f"{label} ({rows:,} rows)" for label, rows in manifest["labels"].items()),
-        "Taught from": f"snapshot {source['snapshot']}" if "snapshot" in source else f"`{source['file']}`",
-        "Teachers": ", ".join(f"`{name}`" for name in manifest["teachers"]) or "the file's own labels",
-        "Consensus": manifest["consensus"],
+        "Labels": ", ".join(f"{label} ({rows:,} rows)" for label, rows in model["labels"].items()),
+        "Trained on": source_name(model),
+        "Labelers": ", ".join(f"`{name}`" for name in model["teachers"]) or "the file's own labels",
+        "Consensus": model["consensus"],
         "Languages": ", ".join(languages) or "unknown: the texts were too short to tell",
-        "Distinct texts": f"{manifest['texts']:,}",
-        "Settings": ", ".join(f"{name} `{value}`" for name, value in manifest["options"].items()),
-        "Trained": f"{manifest['created']}, sentivote {manifest['sentivote']}, seed {manifest['seed']}",
+        "Distinct texts": f"{model['texts']:,}",
+        "Settings": ", ".join(f"{name} `{value}`" for name, value in model["options"].items()),
+        "Trained": f"{model['created']}, sentivote {model['sentivote']}, seed {model['seed']}",
     }
+    sentence, table = held_out_results(model)
     lines = [
         *("---", "pipeline_tag: text-classification", f"language: {languages}", "---", ""),
-        f"# A `{manifest['student']}` sentiment model\n",
-        *_warning(manifest["simulated"]),
+        f"# A `{model['student']}` sentiment model\n",
+        *(f"**{note}**\n" for note in simulated_note(model["simulated"])),
         *(f"- **{name}:** {fact}" for name, fact in facts.items() if fact),
-        "\n## Results\n",
-        *_results(manifest),
-        "\n## Use\n",
+        f"\n## Results\n\n{sentence}\n",
+        *(["```", table.to_string(index=False), "```\n"] if len(table) else []),
+        "## Use\n",
         "    sentivote score THIS_FOLDER reviews.csv --out scores.csv\n",
-        "It can repeat its teachers' mistakes, and may do worse in other languages or kinds of text.",
+        "It can repeat its labelers' mistakes, and may do worse in other languages or kinds of text.",
         "The folder holds words of the training reviews and a hash of each, and no review.\n",
     ]
     return "\n".join(lines)
 
 
-def _warning(simulated: list[str]) -> Iterator[str]:
-    if simulated:
-        yield f"**Taught by mocks or emulators, which are no real service: {', '.join(simulated)}.**\n"
-
-
-def _results(manifest: dict[str, Any]) -> Iterator[str]:
-    if not (figures := manifest["folds"] or manifest["validation"]):
-        yield "There were too few reviews to hold any out, so it is neither measured nor calibrated."
-        return
-    if manifest["folds"]:
-        yield f"Mean and standard deviation over {figures['count']} folds."
+def held_out_results(model: Description) -> tuple[str, pd.DataFrame]:
+    """A sentence and each label's figures, as the card, the report and the command line show them."""
+    figures: FoldMetrics | Metrics
+    if folds := model["folds"]:
+        figures, where = folds, f"over {folds['count']} folds"
+    elif validation := model["validation"]:
+        figures, where = validation, f"on {validation['rows']:,} held-out texts"
     else:
-        yield f"On {figures['rows']:,} held-out texts, which also chose when to stop and set the calibration."
-    yield "The figures show agreement with the training labels, on texts with no near-copy in training.\n"
-    yield f"Accuracy {shown(figures['accuracy'])}, macro-F1 {shown(figures['macro_f1'])}.\n"
-    yield "| label | precision | recall | F1 |\n|---|---|---|---|"
-    for label, row in figures["per_class"].items():
-        yield f"| {label} | {shown(row['precision'])} | {shown(row['recall'])} | {shown(row['f1'])} |"
+        return "Too few reviews to hold any out, so it is neither measured nor calibrated.", pd.DataFrame()
+    sentence = (
+        f"Accuracy {_shown(figures['accuracy'])} and macro-F1 {_shown(figures['macro_f1'])} {where}. "
+        "This is how well it follows its training labels, not how right they are."
+    )
+    table = pd.DataFrame(figures["per_class"]).T[["precision", "recall", "f1"]].map(_shown)
+    return sentence, table.rename(columns={"f1": "F1"}).rename_axis("label").reset_index()
 
 
-def shown(figure: float | dict[str, float]) -> str:
-    """A figure of one split, or its mean and spread over folds."""
+def _shown(figure: float | Spread) -> str:
     return f"{figure['mean']:.3f} ± {figure['sd']:.3f}" if isinstance(figure, dict) else f"{figure:.3f}"

@@ -1,13 +1,11 @@
-"""How far training has come, and one safetensors file from which it can go on."""
+"""How far training has come, and one file from which it can go on."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from zipfile import is_zipfile
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
 
 from sentivote.files import published
 from sentivote.trainers.base import History
@@ -47,36 +45,18 @@ class Progress:
 def save_checkpoint(
     path: Path, parameters: Mapping[str, torch.Tensor], optimizer: torch.optim.Optimizer, progress: Progress
 ) -> None:
-    tensors = {f"now/{name}": value for name, value in parameters.items()}
-    tensors |= {f"best/{name}": value for name, value in progress.best.items()}
-    for index, state in optimizer.state_dict()["state"].items():
-        tensors |= {f"optimizer/{index}/{name}": value for name, value in state.items()}
-    counts = {name: value for name, value in vars(progress).items() if name != "best"}
-    with published(path) as draft:
-        stored = {name: value.detach().cpu().contiguous() for name, value in tensors.items()}
-        save_file(stored, draft, metadata={"progress": json.dumps(counts)})
+    with published(path) as draft, draft.open("wb") as file:
+        torch.save((dict(parameters), optimizer.state_dict(), vars(progress)), file)
 
 
 def restore_checkpoint(
     path: Path | None, parameters: Mapping[str, torch.Tensor], optimizer: torch.optim.Optimizer
 ) -> Progress:
     """Put the parameters and the optimizer back as they were. With no readable checkpoint, start afresh."""
-    if path is None or not path.is_file():
+    if path is None or not is_zipfile(path):
         return Progress()
-    try:
-        with safe_open(path, "pt") as file:
-            progress = Progress(**json.loads(file.metadata()["progress"]))
-    except SafetensorError:
-        return Progress()
-    state: dict[int, dict[str, torch.Tensor]] = {}
-    for key, value in load_file(path).items():
-        part, name = key.split("/", 1)
-        if part == "now":
-            parameters[name].data.copy_(value)
-        elif part == "best":
-            progress.best[name] = value
-        else:
-            index, name = name.split("/")
-            state.setdefault(int(index), {})[name] = value
-    optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-    return progress
+    values, state, progress = torch.load(path, "cpu", weights_only=True)
+    for name, value in values.items():
+        parameters[name].data.copy_(value)
+    optimizer.load_state_dict(state)
+    return Progress(**progress)

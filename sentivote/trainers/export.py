@@ -2,10 +2,8 @@
 
 import json
 import re
-from dataclasses import dataclass
 from html.entities import codepoint2name
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
@@ -17,7 +15,9 @@ from sentivote.inference.graph import Graph
 from sentivote.inference.onnx_engine import open_session
 from sentivote.sentiment import LABELS, Floats
 from sentivote.text import PLAIN_QUOTES, TAG
-from sentivote.trainers.model import Model
+from sentivote.trainers.base import OnnxParts
+from sentivote.trainers.calibration import calibration_layer
+from sentivote.trainers.model import TrainedStudent
 from sentivote.trainers.tokens import TOKENIZER_FILE
 
 GRAPH_FILE = "model.onnx"
@@ -33,23 +33,11 @@ _HARD_TEXTS = [
 ]
 
 
-@dataclass(frozen=True)
-class Portable:
-    """`graph` maps padded `input_ids` and `attention_mask` to `logits`, for up to `limit` tokens a text.
-
-    A graph with no mask is given -1 for padding.
-    """
-
-    tokenizer: Tokenizer
-    graph: onnx.ModelProto
-    limit: int | None = None
-
-
-def write_export(model: Model, folder: Path) -> dict[str, Any]:
-    """Write both files, and check that they answer as `model` does. Returns the check's figures."""
-    portable = model.student.portable()
-    _for_raw_text(portable.tokenizer).save(str(folder / TOKENIZER_FILE), pretty=False)
-    onnx.save(_whole_graph(model, portable), folder / GRAPH_FILE)
+def write_export(model: TrainedStudent, folder: Path) -> tuple[int, float]:
+    """Write both files and check them against `model`. Returns the number of texts and the largest gap."""
+    parts = model.student.onnx_parts()
+    _for_raw_text(parts.tokenizer).save(str(folder / TOKENIZER_FILE), pretty=False)
+    onnx.save(_whole_graph(model, parts), folder / GRAPH_FILE)
 
     sample = sample_texts()
     batches = [[*_HARD_TEXTS, " ".join(sample[:200])], sample[::4]]
@@ -61,11 +49,7 @@ def write_export(model: Model, folder: Path) -> dict[str, Any]:
             f"The export's probabilities differ from the model's by up to {difference:.3f}, so it was not "
             "kept. The model is unharmed; score with 'sentivote score'."
         )
-    return {
-        "classes": list(LABELS),
-        "checked_texts": sum(map(len, batches)),
-        "largest_difference": float(difference),
-    }
+    return sum(map(len, batches)), float(difference)
 
 
 def run_export(folder: Path, texts: list[str]) -> Floats:
@@ -94,14 +78,14 @@ def _entity(character: str) -> str:
     return rf"&(?:{re.escape(codepoint2name.get(code, 'apos'))}|#0*{code}|#(?i:x0*{code:x}));"
 
 
-def _whole_graph(model: Model, portable: Portable) -> onnx.ModelProto:
+def _whole_graph(model: TrainedStudent, parts: OnnxParts) -> onnx.ModelProto:
     graph = Graph()
     ids, mask = map(graph.input, _INPUTS)
-    if portable.limit:
-        kept = _kept_places(graph, mask, portable.tokenizer, portable.limit)
+    if parts.limit:
+        kept = _kept_places(graph, mask, parts.tokenizer, parts.limit)
         ids, mask = (graph("GatherElements", values, kept, axis=1) for values in (ids, mask))
 
-    inner = onnx.compose.add_prefix(portable.graph, "student/", inplace=True)
+    inner = onnx.compose.add_prefix(parts.graph, "student/", inplace=True)
     if len(inner.graph.input) == 1:
         ids = graph("Where", graph("Greater", mask, 0), ids, -1)
     for value, theirs in zip((ids, mask), inner.graph.input, strict=False):
@@ -111,7 +95,7 @@ def _whole_graph(model: Model, portable: Portable) -> onnx.ModelProto:
     graph.model.ClearField("opset_import")
     graph.model.opset_import.extend(inner.opset_import)
 
-    weights, bias = model.calibration.layer(model.classes)
+    weights, bias = calibration_layer(model.manifest["calibration"], model.classes)
     graph.output(
         "probabilities", graph("Softmax", graph("Add", graph("MatMul", "student/logits", weights), bias))
     )

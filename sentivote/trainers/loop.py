@@ -19,7 +19,7 @@ from sentivote.progress import progress_bar
 from sentivote.trainers.base import History
 from sentivote.trainers.checkpoints import Progress, restore_checkpoint, save_checkpoint
 from sentivote.trainers.examples import Examples
-from sentivote.trainers.goal import Goal
+from sentivote.trainers.loss import Loss
 
 Batch = NDArray[np.intp]
 
@@ -108,7 +108,7 @@ def train_network(
     progress = restore_checkpoint(checkpoint, parameters, optimizer)
     steps_an_epoch = -(-len(training.examples) // schedule.batch_size)
     steps = steps_an_epoch * schedule.epochs
-    goal = Goal(training.examples, schedule.batch_size, schedule.balance)
+    criterion = Loss(training.examples, schedule.batch_size, schedule.balance)
     saved = time.perf_counter()
     with seeded(seed), progress_bar("Training", steps, "steps") as bar:
         bar.update(progress.step)
@@ -121,7 +121,7 @@ def train_network(
                 torch.manual_seed(seed * 1_000_003 + progress.step)
                 optimizer.param_groups[0]["lr"] = schedule.learning_rate * _rate(progress.step, steps)
                 optimizer.zero_grad()
-                loss = _backward(network, training, batch, goal, schedule)
+                loss = _backward(network, training, batch, criterion, schedule)
                 nn.utils.clip_grad_norm_(parameters.values(), 1.0, foreach=True)
                 optimizer.step()
                 progress.add_step(loss / steps_an_epoch, time.perf_counter() - started)
@@ -160,7 +160,7 @@ def _end_epoch(
     progress: Progress,
 ) -> None:  # fmt: skip
     logits = network_outputs(network, validation, schedule)[:, : len(validation.examples.classes)]
-    loss = Goal(validation.examples, len(logits), schedule.balance).loss(logits, np.arange(len(logits)))[1]
+    loss = Loss(validation.examples, len(logits), schedule.balance)(logits, np.arange(len(logits)))[1]
     if not np.isfinite(loss):
         raise SentivoteError("Training diverged. Set a lower learning_rate and run it again.")
     accuracy = float((logits.argmax(dim=1).numpy() == validation.examples.labels).mean())
@@ -169,11 +169,13 @@ def _end_epoch(
         progress.best = {name: value.detach().to("cpu", copy=True) for name, value in parameters.items()}
 
 
-def _backward(network: nn.Module, lessons: Lessons, batch: Batch, goal: Goal, schedule: Schedule) -> float:
+def _backward(
+    network: nn.Module, lessons: Lessons, batch: Batch, criterion: Loss, schedule: Schedule
+) -> float:
     """Add a batch's gradients, part by part where its texts are long, and return the labels' loss."""
     total = 0.0
     for part in token_batches(lessons.lengths[batch].tolist(), schedule.tokens_at_once):
-        loss, of_labels = goal.loss(_forward(network, lessons, batch[part], schedule), batch[part])
+        loss, of_labels = criterion(_forward(network, lessons, batch[part], schedule), batch[part])
         loss.backward()
         total += of_labels
     return total

@@ -4,60 +4,74 @@ import hashlib
 import shutil
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from sentivote import __version__
-from sentivote.files import damaged, published, read_manifest, write_manifest
+from sentivote.files import checksum, damaged, published, write_manifest
 from sentivote.keys import text_keys
+from sentivote.metrics import FoldMetrics, Metrics, classification_metrics
 from sentivote.sentiment import LABELS, Floats, Mask
-from sentivote.trainers.base import Student
-from sentivote.trainers.calibration import Calibration
+from sentivote.trainers.base import Student, make_student
+from sentivote.trainers.calibration import calibrated, fit_calibration
+from sentivote.trainers.card import model_card
 from sentivote.trainers.examples import Examples
-from sentivote.trainers.registry import make_student
+from sentivote.trainers.manifest import FORMAT_VERSION, Manifest, Provenance, read_model_manifest
 from sentivote.trainers.splits import hold_out
 
-FORMAT_VERSION = 1
 SEEN_FILE = "seen.npy"
 CARD_FILE = "README.md"
+_UNKNOWN = Provenance(
+    source={"file": "unknown"}, teachers=[], simulated=[], consensus=None, rows=0, rows_left_out=0,
+    labels={}, languages={},
+)  # fmt: skip
 
 
 @dataclass
-class Model:
-    """The manifest's keys are listed in docs/students.md."""
-
+class TrainedStudent:
     student: Student
-    calibration: Calibration
     seen: NDArray[np.uint64]  # the first 64 bits of each training text's key, sorted
-    manifest: dict[str, Any]
+    manifest: Manifest
 
     @classmethod
     def fit(
-        cls, student: Student, examples: Examples, checkpoints: Path | None = None
-    ) -> tuple[Self, Examples, Floats]:
-        """Train and calibrate. Also returns the examples that were held out, and their probabilities."""
+        cls,
+        student: Student,
+        examples: Examples,
+        checkpoints: Path | None = None,
+        provenance: Provenance = _UNKNOWN,
+        folds: FoldMetrics | None = None,
+    ) -> Self:
+        """Train on most of the examples; calibrate and measure on the rest."""
         started = time.perf_counter()
         training, validation = hold_out(examples, student.seed)
         history = student.fit(training, validation if len(validation) else training, checkpoints)
         logits = student.logits(list(validation.texts)) if len(validation) else validation.targets
-        calibration = Calibration.fit(logits, validation.labels)
-        manifest = {
-            "sentivote": __version__,
-            "student": student.name,
-            "options": student.options.model_dump(mode="json"),
-            "seed": student.seed,
-            "classes": [LABELS[code] for code in student.classes],
-            "calibration": asdict(calibration),
-            "history": history,
-            "seconds": round(time.perf_counter() - started, 2),
-        }
-        model = cls(student, calibration, np.sort(_short(text_keys(examples.texts))), manifest)
-        return model, validation, calibration.probabilities(logits, student.classes)
+        calibration = fit_calibration(logits, validation.labels)
+        probabilities = calibrated(logits, calibration, student.classes)
+        manifest = Manifest(
+            **provenance,
+            sentivote=__version__,
+            created=datetime.now(UTC).isoformat(timespec="seconds"),
+            student=student.name,
+            options=student.options.model_dump(mode="json"),
+            seed=student.seed,
+            classes=[LABELS[code] for code in student.classes],
+            calibration=calibration,
+            texts=len(examples),
+            history=history,
+            seconds=round(time.perf_counter() - started, 2),
+            validation=metrics_on(validation, probabilities) if len(validation) else None,
+            folds=folds,
+            files={},
+        )
+        return cls(student, np.sort(_short(text_keys(examples.texts))), manifest)
 
     @property
     def classes(self) -> tuple[int, ...]:
@@ -66,7 +80,8 @@ class Model:
     @property
     def digest(self) -> str:
         """Identifies a saved model's weights and calibration."""
-        identity = (sorted(self.manifest["files"].items()), self.calibration.scale, *self.calibration.bias)
+        calibration = self.manifest["calibration"]
+        identity = (sorted(self.manifest["files"].items()), calibration["scale"], *calibration["bias"])
         return hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
 
     def predict_proba(self, texts: Sequence[str] | NDArray[np.object_]) -> Floats:
@@ -74,14 +89,15 @@ class Model:
         if not len(texts):
             return np.empty((0, len(LABELS)))
         text_of_row, distinct = pd.factorize(np.asarray(texts, object))
-        return self.calibration.probabilities(self.student.logits(list(distinct)), self.classes)[text_of_row]
+        logits = self.student.logits(list(distinct))
+        return calibrated(logits, self.manifest["calibration"], self.classes)[text_of_row]
 
     def saw(self, keys: Iterable[str]) -> Mask:
         """Which of these text keys it was trained or calibrated on."""
         short = _short(keys)
         return self.seen.take(self.seen.searchsorted(short), mode="clip") == short
 
-    def save(self, folder: Path, card: str = "") -> None:
+    def save(self, folder: Path) -> None:
         """Write the model as a new folder, whole or not at all."""
         with published(folder) as draft:
             draft.mkdir()
@@ -90,38 +106,33 @@ class Model:
             files = sorted(path for path in draft.rglob("*") if path.is_file())
             for path in files:  # safetensors ignores the umask, and lets no other user read its files
                 shutil.copymode(draft / SEEN_FILE, path)
-            self.manifest["files"] = {path.relative_to(draft).as_posix(): _checksum(path) for path in files}
-            write_manifest(draft, "model", FORMAT_VERSION, self.manifest)
-            (draft / CARD_FILE).write_text(card, encoding="utf-8")
+            self.manifest["files"] = {path.relative_to(draft).as_posix(): checksum(path) for path in files}
+            write_manifest(draft, "model", FORMAT_VERSION, dict(self.manifest))
+            (draft / CARD_FILE).write_text(model_card(self.manifest), encoding="utf-8")
 
 
-def load_model(folder: str | Path, full_precision: bool = False) -> Model:
+def load_model(folder: str | Path, full_precision: bool = False) -> TrainedStudent:
     """Open a model's folder, after checking each of its files against the manifest."""
     folder = Path(folder)
-    manifest = read_manifest(folder, "model", FORMAT_VERSION)
-    try:
-        name, options, seed = manifest["student"], dict(manifest["options"]), manifest["seed"]
-        classes = tuple(map(LABELS.index, manifest["classes"]))
-        calibration = Calibration(float(manifest["calibration"]["scale"]), manifest["calibration"]["bias"])
-        calibration.layer(classes)
-        checksums = dict(manifest["files"])
-    except (KeyError, TypeError, ValueError) as error:
-        raise damaged("model", folder, "its manifest is incomplete") from error
-    for file, checksum in checksums.items():
+    manifest = read_model_manifest(folder)
+    name, options = manifest["student"], manifest["options"]
+    if not set(manifest["classes"]) <= set(LABELS):
+        raise damaged("model", folder, "its manifest names an unknown label")
+    for file, expected in manifest["files"].items():
         path, inside = folder / file, not Path(file).is_absolute() and ".." not in Path(file).parts
-        if not (inside and path.is_file() and _checksum(path) == checksum):
+        if not (inside and path.is_file() and checksum(path) == expected):
             raise damaged("model", folder, f"{file} is missing or does not match its checksum")
     if full_precision and "full_precision" in options:
-        options["full_precision"] = True
-    student = make_student(name, {name: options}, classes, seed)
+        options = options | {"full_precision": True}
+    classes = tuple(map(LABELS.index, manifest["classes"]))
+    student = make_student(name, {name: options}, classes, manifest["seed"])
     student.load(folder)
-    return Model(student, calibration, np.load(folder / SEEN_FILE), manifest)
+    return TrainedStudent(student, np.load(folder / SEEN_FILE), manifest)
+
+
+def metrics_on(examples: Examples, probabilities: Floats) -> Metrics:
+    return classification_metrics(examples.codes, probabilities.argmax(axis=1).astype(np.int8), probabilities)
 
 
 def _short(keys: Iterable[str]) -> NDArray[np.uint64]:
     return np.fromiter((int(key[:16], 16) for key in keys), np.uint64)
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import tokenizers
@@ -12,12 +12,9 @@ from sentivote.inference import Checkpoint, Tokenizer
 from sentivote.inference.onnx_engine import OnnxEngine
 from sentivote.sentiment import Floats
 from sentivote.settings import Options
-from sentivote.trainers.base import History, Student
+from sentivote.trainers.base import History, OnnxParts, Student
 from sentivote.trainers.examples import Examples
 from sentivote.trainers.tokens import TOKENIZER_FILE, cleaned_parts, learn_tokenizer, token_ids
-
-if TYPE_CHECKING:
-    from sentivote.trainers.export import Portable
 
 NO_EMBEDDINGS = "none"
 _NETWORK_FILE = "network.onnx"
@@ -90,12 +87,10 @@ class Recurrent(Student):
         self.tokenizer = Tokenizer(backend, self.options.max_tokens, uses_types=False)
         self._use((folder / _NETWORK_FILE).read_bytes())
 
-    def portable(self) -> "Portable":
+    def onnx_parts(self) -> OnnxParts:
         import onnx
 
-        from sentivote.trainers.export import Portable
-
-        return Portable(self.tokenizer.backend, onnx.load_from_string(self.graph), self.tokenizer.limit)
+        return OnnxParts(self.tokenizer.backend, onnx.load_from_string(self.graph), self.tokenizer.limit)
 
 
 class Rnn(Recurrent):

@@ -2,20 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 from scipy.sparse import csr_array
 
 from sentivote.sentiment import Floats
 from sentivote.settings import Options
-from sentivote.trainers.base import History, Student
+from sentivote.trainers.base import History, OnnxParts, Student
 from sentivote.trainers.classifiers import BoostedTrees, Linear, xgboost
 from sentivote.trainers.examples import Examples
 from sentivote.trainers.tfidf_features import TfidfFeatures
-
-if TYPE_CHECKING:
-    from sentivote.trainers.export import Portable
 
 _FILES = {Linear: "weights.safetensors", BoostedTrees: "trees.ubj"}
 
@@ -70,10 +67,9 @@ class Tfidf(Student):
         self.features = TfidfFeatures.load(folder)
         self.classifier = self._kind.load(folder / _FILES[self._kind])
 
-    def portable(self) -> "Portable":
-        from sentivote.trainers.export import Portable
+    def onnx_parts(self) -> OnnxParts:
         from sentivote.trainers.tfidf_graph import tfidf_graph
 
         if not isinstance(self.classifier, Linear):
-            return super().portable()
-        return Portable(self.features.tokenizer, tfidf_graph(self.features, self.classifier))
+            return super().onnx_parts()
+        return OnnxParts(self.features.tokenizer, tfidf_graph(self.features, self.classifier))

@@ -1,12 +1,15 @@
-"""Students' tokens, and a tokenizer for those that start from no pretrained one."""
+"""Students' tokens and tokenizers, learned or pretrained."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
 from sentivote import inference
+from sentivote.inference.checkpoint import quiet_transformers
 from sentivote.masking import mask_contacts
 from sentivote.text import clean
 
@@ -58,3 +61,10 @@ def token_ids(tokenizer: inference.Tokenizer, texts: Sequence[str]) -> list[NDAr
     return [
         np.array(tokens.ids, np.int32) for part in cleaned_parts(texts) for tokens in tokenizer.encode(part)
     ]
+
+
+def save_encoder(encoder: Any, tokenizer: Any, folder: Path, **options: Any) -> None:
+    """A model's folder holds its encoders and their tokenizers, so that it scores with no hub."""
+    with quiet_transformers():
+        encoder.save_pretrained(folder, **options)
+        tokenizer.save_pretrained(folder)

@@ -11,10 +11,11 @@ import pandas as pd
 import pytest
 
 import sentivote
+from sentivote.api.students import stream_scores
+from sentivote.engine import scoring, training
+from sentivote.engine.training_set import read_training_set
 from sentivote.flows.server import prefect_api
 from sentivote.flows.students import score_flow, train_flow
-from sentivote.jobs import scoring, scoring_input, training
-from sentivote.jobs.training_set import read_training_set
 from sentivote.keys import text_keys
 from sentivote.settings import load_settings
 from sentivote.store.workspace import Workspace
@@ -77,7 +78,7 @@ def test_a_labels_file_teaches_its_kept_rows_and_probabilities_whatever_the_sett
     Path("sentivote.toml").write_text('text = ["body"]\nrating = "stars"')
     summary = sentivote.train("labels.csv", out="model", student="tfidf").attrs["summary"]
     assert (summary["rows"], summary["simulated"]) == (45, ["emulated-google"])
-    assert "mocks or emulators" in Path("model/README.md").read_text()
+    assert "Simulated votes: emulated-google" in Path("model/README.md").read_text()
     assert read_training_set("labels.csv", load_settings()).examples.targets.max() < 1
     assert len(sentivote.score("model", "labels.csv")) == 60
 
@@ -134,7 +135,7 @@ def test_bad_requests_are_refused_and_nothing_is_touched(sentivote_cli, argument
 
 @pytest.mark.parametrize(("seed", "fits_left"), [(0, 2), (1, 4)])
 def test_the_same_training_goes_on_where_it_stopped_and_another_starts_afresh(monkeypatch, seed, fits_left):
-    fits, fit = [], training.Model.fit
+    fits, fit = [], training.TrainedStudent.fit
 
     def fit_until_the_disk_fills(*arguments):
         fits.append(1)
@@ -142,7 +143,7 @@ def test_the_same_training_goes_on_where_it_stopped_and_another_starts_afresh(mo
             raise OSError("disk full")
         return fit(*arguments)
 
-    monkeypatch.setattr(training.Model, "fit", fit_until_the_disk_fills)
+    monkeypatch.setattr(training.TrainedStudent, "fit", fit_until_the_disk_fills)
     with pytest.raises(OSError, match="disk full"):
         sentivote.train(reviews(90), out="model", student="tfidf", folds=3)
     assert not Path("model").exists()
@@ -163,6 +164,17 @@ def test_scores_have_a_row_for_each_row_and_keep_the_users_columns(model):
     pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), scores)
 
 
+def test_score_takes_texts_and_a_string_that_names_a_file_is_still_a_path(model):
+    texts = pd.Series(["it is great", None, "it is awful"], index=[7, 8, 9])
+    scores = sentivote.score(model, texts)
+    assert scores["label"].fillna("").to_dict() == {7: "positive", 8: "", 9: "negative"}
+    assert sentivote.score(model, ["it is great"])["label"].tolist() == ["positive"]
+    reviews(3).to_csv("in.csv", index=False)
+    assert len(sentivote.score(model, "in.csv")) == len(sentivote.score(model, ["in.csv"])) == 3
+    with pytest.raises(sentivote.InputError, match="No reviews"):
+        sentivote.score(model, [])
+
+
 def test_chunks_change_nothing_and_training_texts_are_marked_wherever_they_stand(model, monkeypatch):
     table = pd.concat(
         [reviews(50, seed=1), reviews(150).head(5), pd.DataFrame({"text": [""] * 30, "rating": 3})]
@@ -170,8 +182,7 @@ def test_chunks_change_nothing_and_training_texts_are_marked_wherever_they_stand
     table["vote_mine"] = table["gold"]
     whole = sentivote.score(model, table).reset_index(drop=True)
     table.to_csv("in.csv", index=False)
-    for module in (scoring, scoring_input):
-        monkeypatch.setattr(module, "CHUNK_ROWS", 10)
+    monkeypatch.setattr(scoring, "CHUNK_ROWS", 10)
     chunked = sentivote.score(model, "in.csv")
     assert np.flatnonzero(whole["fitted"]).tolist() == [50, 51, 52, 53, 54]
     pd.testing.assert_frame_equal(chunked[[*COLUMNS, "fitted"]], whole[[*COLUMNS, "fitted"]])
@@ -220,4 +231,7 @@ def test_a_cluster_gives_the_same_scores(model):
         n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50
     ) as cluster:
         remote = sentivote.score(model, table, dask=cluster.scheduler_address)
+        table.to_csv("in.csv", index=False)
+        stream_scores(model, "in.csv", "out.csv", dask=cluster.scheduler_address)
+    assert pd.read_csv("out.csv")["label"].tolist() == remote["label"].tolist()
     pd.testing.assert_frame_equal(remote, sentivote.score(model, table))

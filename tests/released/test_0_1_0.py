@@ -48,7 +48,7 @@ def test_no_vote_is_bought_again_and_corrections_and_erasure_hold(stored, monkey
 
     with emulated(monkeypatch) as server:
         labels = sentivote.label("january.csv", labelers="mock-azure,amazon", ask_all=True, budget=1)
-    assert server.counts()["amazon"]["requests"] == 0
+    assert server.counts()["amazon"].requests == 0
     assert not any(labels.attrs["summary"]["asked"].values())
     forgotten = labels["id"] == stored["forgotten"]["id"]
     assert labels["status"][forgotten].tolist() == ["no_text"]
@@ -62,7 +62,7 @@ def test_its_pending_rows_are_retried(stored, monkeypatch):
     pending = (before["status"] == "pending").sum()
     with emulated(monkeypatch) as server:
         labels = sentivote.retry(budget=1, options={"mock-azure": {"failure_rate": 0}})
-    assert server.counts()["amazon"]["requests"] == 0
+    assert server.counts()["amazon"].requests == 0
     assert labels.attrs["summary"]["asked"]["mock-azure"] == pending > 0
     assert labels["text"].tolist() == before["text"].tolist()
     assert "pending" not in set(labels["status"])

@@ -20,7 +20,7 @@ WORKSPACE = Workspace(Path(".sentivote"))
 
 def story():
     now = WORKSPACE.snapshot()
-    return " ".join(changes_section(WORKSPACE.previous(now), now).paragraphs)
+    return " ".join(changes_section(WORKSPACE, now).paragraphs)
 
 
 def unhappy_month():

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import sentivote
-from sentivote.jobs import measuring
+from sentivote.engine import sample_error as measuring
 from sentivote.reports.review.choosing import random_rows, sample_so_far
 from sentivote.reports.review.writing import DOUBTFUL_TAB
 from sentivote.store.workspace import Workspace
@@ -69,7 +69,7 @@ def test_no_row_is_judged_by_a_fit_that_saw_its_answer(monkeypatch):
 def test_the_report_gives_an_estimate_until_random_rows_are_labelled():
     label(planted(300), **NOISY)
     assert reviewed(30, 30, tabs=[DOUBTFUL_TAB])[1] is None
-    assert "model’s own estimate" in page()
+    assert "consensus’s own estimate" in page()
     reviewed(30, 0)
     assert "Wrong in your random sample" in page()
 

@@ -14,7 +14,7 @@ import pytest
 
 import sentivote
 from sentivote import InputError
-from sentivote.jobs.training import Training
+from sentivote.engine.training import Training
 from sentivote.reports.page import plots
 from sentivote.reports.page.gold import gold_section
 from sentivote.reports.page.groups import group_by
@@ -23,6 +23,7 @@ from sentivote.sentiment import TWO_CLASSES, label_codes
 from sentivote.settings import load_settings
 from sentivote.store.workspace import Workspace
 from sentivote.votes import NOT_ASKED, Voter
+from tests.made_up import tiny_options
 from tests.scripted import label, planted
 
 pytestmark = pytest.mark.usefixtures("scripted")
@@ -52,7 +53,7 @@ def test_a_whole_report():
     labels = label(reviews, "free:a,free:b,paid:c", budget=1)
     page = Page(gold=gold_of(reviews))
     kept = labels[labels["status"] == "kept"]
-    assert f"{len(kept)} of 400 rows are usable" in page.text
+    assert f"{len(kept)} of 400 rows are kept" in page.text
     assert f"Agreement {labels.attrs['summary']['alpha']:.2f}" in page.text
     assert "Cost $0.40" in page.text
     assert page.shares.attrs["summary"]["error"]["kept"]["rate"] == pytest.approx(
@@ -118,7 +119,7 @@ def test_mock_votes_and_pending_rows_come_first(scripted, failing):
     pending = (labels["status"] == "pending").sum()
     page = Page()
     assert page.text.startswith("Simulated votes: mock-google")
-    assert page.text.index(f"{pending} rows pending") < page.text.index("usable")
+    assert page.text.index(f"{pending} rows pending") < page.text.index("kept")
     assert "sentivote retry" in page.text
     assert "sentivote train" not in page.text
     assert page.shares["rows"].item() == 60 - pending
@@ -214,14 +215,11 @@ def test_dates_that_read_two_ways_are_refused():
 
 def test_students_trained_in_the_workspace_are_shown():
     label(planted(300))
-    training = Training.checked(
-        None, Path("small"), 2, load_settings(student="gru", options={"gru": {"epochs": 2}})
-    )
-    with training.resumable() as checkpoints:
-        training.finish([training.fold(number, checkpoints) for number in range(2)], checkpoints)
+    settings = load_settings(student="gru", options=tiny_options("none"))
+    Training(None, Path("small"), 2, settings).run()
     page = Page()
     assert {"Loss", "Accuracy", "Confusion"} < set(page.charts)
-    assert "Over 2 folds" in page.text
+    assert "over 2 folds" in page.text
     shutil.move("small", "moved")
     assert "student" not in Page().text
     assert "Student: moved" in Page(model="moved").text

@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 
 import sentivote
 from sentivote import InputError
-from sentivote.jobs import reviewing
+from sentivote.api import reviewing
 from sentivote.reports.review.writing import DOUBTFUL_TAB, RANDOM_TAB
 from sentivote.store.workspace import Workspace
 from tests.reports.sheets import edited, fill, tab_rows, truth_of

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from sentivote import export
 from sentivote.errors import InputError
-from sentivote.jobs.exporting import export
 from sentivote.keys import text_keys
 from sentivote.plugins import STUDENTS
 from sentivote.sentiment import NEUTRAL, label_codes
-from sentivote.trainers import Model, load_model, make_student
+from sentivote.trainers import TrainedStudent, load_model, make_student
 from tests.made_up import examples, reviews
 
 EXPORTABLE = ("tfidf", "rnn", "gru", "lstm", "bert")
@@ -23,7 +23,7 @@ AWKWARD = ["Ok", LONG, "👍", "<br />", "很好", "\ud83d", "Nice lamp " + "�
 
 
 def fit(name, options, taught, seed=0):
-    return Model.fit(make_student(name, options, taught.classes, seed), taught)[0]
+    return TrainedStudent.fit(make_student(name, options, taught.classes, seed), taught)
 
 
 @pytest.fixture(scope="module", params=STUDENTS.built_in)

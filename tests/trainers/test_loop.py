@@ -8,7 +8,7 @@ from torch import nn
 from sentivote.errors import SentivoteError
 from sentivote.inference import softmax
 from sentivote.trainers import loop
-from sentivote.trainers.calibration import Calibration
+from sentivote.trainers.calibration import calibrated, fit_calibration
 from sentivote.trainers.loop import Lessons, Schedule, network_outputs, seeded, train_network
 from tests.made_up import examples
 
@@ -98,5 +98,5 @@ def test_calibration_recovers_a_planted_temperature_and_bias():
     true_logits = chance.normal(0, 2, (5000, 3))
     labels = (true_logits + chance.gumbel(size=true_logits.shape)).argmax(axis=1)
     overconfident = 3 * true_logits + [2, 0, 0]
-    calibrated = Calibration.fit(overconfident, labels).probabilities(overconfident, (0, 1, 2))
-    assert np.abs(calibrated - softmax(true_logits)).mean() < 0.01
+    found = calibrated(overconfident, fit_calibration(overconfident, labels), (0, 1, 2))
+    assert np.abs(found - softmax(true_logits)).mean() < 0.01

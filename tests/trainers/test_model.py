@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from sentivote import export
 from sentivote.errors import InputError, SentivoteError
-from sentivote.jobs.exporting import export
 from sentivote.sentiment import label_codes
-from sentivote.trainers import Model, load_model, loop, make_student
+from sentivote.trainers import TrainedStudent, load_model, loop, make_student
 from sentivote.trainers import export as export_module
 from tests.made_up import examples, reviews
 from tests.tiny_models import tiny_classifier
@@ -18,7 +18,7 @@ from tests.tiny_models import tiny_classifier
 
 def saved(name="tfidf", taught=None, **options):
     taught = taught or examples(150)
-    Model.fit(make_student(name, {name: options}, taught.classes), taught)[0].save(Path("model"))
+    TrainedStudent.fit(make_student(name, {name: options}, taught.classes), taught).save(Path("model"))
     return Path("model")
 
 
@@ -68,7 +68,7 @@ def test_a_script_that_the_encoder_never_met_is_learned_and_exported(student, la
     options = tiny.get(name, {}) | ({"embeddings": "none"} if "without" in student else {})
     folder = saved(name, examples(150, language=language), **options)
     assert accuracy(folder, language=language) > 0.9
-    assert export(folder, Path("exported"))["largest_difference"] < 1e-4
+    assert export(folder, Path("exported")).attrs["summary"]["largest_difference"] < 1e-4
 
 
 @pytest.mark.parametrize("family", ["distilbert", "roberta"])
@@ -76,7 +76,7 @@ def test_bert_starts_from_other_families_and_from_a_classifier_with_other_labels
     encoder = tiny_classifier(tmp_path / "encoder", labels=tuple("abcde"), family=family)
     taught = replace(examples(30, labels=("negative", "positive")), hints=np.empty((30, 0)))
     folder = saved("bert", taught, encoder=str(encoder), epochs=1)
-    assert export(folder, Path("exported"))["largest_difference"] < 1e-4
+    assert export(folder, Path("exported")).attrs["summary"]["largest_difference"] < 1e-4
 
 
 def test_an_export_that_disagrees_with_its_model_is_not_kept(monkeypatch):
@@ -91,7 +91,7 @@ def test_an_export_that_disagrees_with_its_model_is_not_kept(monkeypatch):
 def test_a_neural_student_goes_on_from_its_checkpoint(name, tiny, tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     taught, options = examples(30), {name: tiny[name] | {"epochs": 1}}
-    first, _, _ = Model.fit(make_student(name, options), taught, tmp_path)
+    first = TrainedStudent.fit(make_student(name, options), taught, tmp_path)
     monkeypatch.setattr(loop, "_backward", None)
-    again, _, _ = Model.fit(make_student(name, options), taught, tmp_path)
+    again = TrainedStudent.fit(make_student(name, options), taught, tmp_path)
     np.testing.assert_array_equal(again.predict_proba(taught.texts), first.predict_proba(taught.texts))

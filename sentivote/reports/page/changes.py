@@ -4,26 +4,36 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from sentivote.errors import InputError
+from sentivote.reports.error_rate import labelled_reviews
 from sentivote.reports.page.blocks import Block, Section, Table
 from sentivote.reports.page.drift import drift, moved, opinions
-from sentivote.reports.page.shares import settled_reviews
 from sentivote.reports.review.choosing import population
 from sentivote.reports.wording import MISSING, counted, listed, percent
 from sentivote.sentiment import LABELS, NO_LABEL, label_codes
 from sentivote.store.snapshot import Snapshot
+from sentivote.store.workspace import Workspace
 
 _NOTABLE_DRIFT = 0.1
 
 
-def changes_section(before: Snapshot, now: Snapshot) -> Section:
-    old, new = settled_reviews(before.table), settled_reviews(now.table)
+def changes_section(workspace: Workspace, now: Snapshot) -> Section | None:
+    try:
+        before = workspace.previous(now)
+        return _changes(before, now) if before else None
+    except InputError as damage:
+        return Section("Changes", "What moved", [f"The previous snapshot could not be compared. {damage}"])
+
+
+def _changes(before: Snapshot, now: Snapshot) -> Section:
+    old, new = labelled_reviews(before.table), labelled_reviews(now.table)
     paragraphs = [*_set_up(before, now), *_same_reviews(old, new)]
     blocks: list[Block] = [_shares_table(old, new)] if len(old) and len(new) else []
     if blocks and population(before) != population(now):
-        witnesses = _witnesses(before, now)
+        raters = _raters(before, now)
         labels_moved = moved(*(pd.Series(label_codes(rows["label"])) for rows in (old, new)))
-        paragraphs.insert(0, _cause(witnesses, labels_moved))
-        blocks += [_witness_table(witnesses)] if witnesses else []
+        paragraphs.insert(0, _cause(raters, labels_moved))
+        blocks += [_rater_table(raters)] if raters else []
     return Section("Changes", f"What moved since snapshot {before.name}", paragraphs, blocks)
 
 
@@ -53,7 +63,7 @@ def _set_up(before: Snapshot, now: Snapshot) -> list[str]:
     elif was["options"] != method["options"]:
         changes.append("the settings of the consensus changed")
     return (
-        [f"The labelling changed, which can move labels by itself: {'; '.join(changes)}."] if changes else []
+        [f"The labeling changed, which can move labels by itself: {'; '.join(changes)}."] if changes else []
     )
 
 
@@ -86,7 +96,7 @@ def _shares_table(old: pd.DataFrame, new: pd.DataFrame) -> Table:
 
 
 @dataclass(frozen=True)
-class _Witness:
+class _Rater:
     """A labeler on both panels, or the stars. Customers move them all; a changed labeler moves alone."""
 
     name: str
@@ -118,7 +128,7 @@ class _Witness:
         )
 
 
-def _witnesses(before: Snapshot, now: Snapshot) -> list[_Witness]:
+def _raters(before: Snapshot, now: Snapshot) -> list[_Rater]:
     old, new = opinions(before), opinions(now)
     names = [name for name in new if name in old]
     old, new = old[names], new[names]
@@ -127,16 +137,16 @@ def _witnesses(before: Snapshot, now: Snapshot) -> list[_Witness]:
     services = [labeler["voter"]["name"] for labeler in now.manifest["labelers"] if labeler["remote"]]
     altered = _altered(before, now)
     return [
-        _Witness(
+        _Rater(
             name, old[name], new[name], name in altered, drift(old, unseen, name) if name in services else 0
         )
         for name in names
     ]
 
 
-def _cause(witnesses: list[_Witness], labels_moved: bool) -> str:
-    drifted = [witness.name for witness in witnesses if witness.drifted]
-    movers = [witness.name for witness in witnesses if witness.unchanged and witness.moved]
+def _cause(raters: list[_Rater], labels_moved: bool) -> str:
+    drifted = [rater.name for rater in raters if rater.drifted]
+    movers = [rater.name for rater in raters if rater.unchanged and rater.moved]
     findings = []
     if drifted:
         findings.append(
@@ -149,9 +159,9 @@ def _cause(witnesses: list[_Witness], labels_moved: bool) -> str:
     return " ".join(findings) or "The shares moved, but these votes cannot tell what moved them."
 
 
-def _witness_table(witnesses: list[_Witness]) -> Table:
+def _rater_table(raters: list[_Rater]) -> Table:
     cells = pd.DataFrame(
-        [(one.name, _net(one.before), _net(one.now), one.reading()) for one in witnesses],
+        [(one.name, _net(one.before), _net(one.now), one.reading()) for one in raters],
         columns=["", "Before", "Now", "Reading"],
     )
     note = "Positive less negative, in points, on the rows drawn at random and put to every labeler."

@@ -1,32 +1,25 @@
-"""Which rows were set aside, and a few of each kind to read."""
-
-from collections.abc import Sequence
+"""Which rows are not kept, and a few of each kind to read."""
 
 import pandas as pd
 
 from sentivote.keys import draw
 from sentivote.reports.page.blocks import Block, Quote, Quotes, Section, Table
-from sentivote.reports.wording import counted, excerpt, nicknames, percent
-from sentivote.sentiment import Status
+from sentivote.reports.wording import counted, excerpt, percent
+from sentivote.sentiment import LABELS, Status
 
 _EXAMPLES, _LONGEST_QUOTE = 4, 360
 _MEANINGS = {
     Status.KEPT: "Fit to train on.",
-    Status.TIE: "The votes are split, and the stars do not settle it.",
-    Status.UNSURE: "Labelled, but too doubtful to train on.",
+    Status.TIE: "The votes are split, and the stars do not decide.",
+    Status.UNSURE: "Labelled, but too unsure to train on.",
     Status.RATING_CONFLICT: "The text says one thing and the stars another.",
     Status.NO_TEXT: "There is nothing to read.",
     Status.NO_VOTES: "Every labeler abstained.",
     Status.PENDING: "A vote failed or has not been paid for yet.",
 }
-_QUOTED = {
-    Status.TIE: "Ties",
-    Status.UNSURE: "Doubtful rows",
-    Status.RATING_CONFLICT: "Reviews that contradict their stars",
-}
 
 
-def examples_section(table: pd.DataFrame, labelers: Sequence[str], seed: int) -> Section:
+def examples_section(table: pd.DataFrame, seed: int) -> Section:
     counts = table["status"].value_counts()
     statuses = pd.DataFrame(
         {"Status": status, "Rows": f"{rows:,}", "Share": percent(rows / len(table)), "Meaning": meaning}
@@ -34,24 +27,22 @@ def examples_section(table: pd.DataFrame, labelers: Sequence[str], seed: int) ->
         if (rows := counts.get(status, 0))
     )
     blocks: list[Block] = [Table("", "", statuses, prose=("Meaning",))]
-    for status, title in _QUOTED.items():
+    for status in (Status.TIE, Status.UNSURE, Status.RATING_CONFLICT):
         texts = table[table["status"] == status].drop_duplicates("_key")
         picked = texts.iloc[draw(texts["_key"], seed, "report examples").argsort()[:_EXAMPLES]]
         if len(picked):
             note = f"{len(picked)} of {counted(len(texts), 'distinct text')}, picked at random."
-            blocks.append(Quotes(title, note, [_quote(row, labelers) for _, row in picked.iterrows()]))
-    return Section("Rows", "Which rows were set aside", ["No row is dropped: each has a status."], blocks)
+            blocks.append(Quotes(f"Status: {status}", note, [_quote(row) for _, row in picked.iterrows()]))
+    return Section("Rows", "Which rows are kept", ["No row is dropped: each has a status."], blocks)
 
 
-def _quote(row: pd.Series, labelers: Sequence[str]) -> Quote:
+def _quote(row: pd.Series) -> Quote:
     known = row.dropna()
     facts = [f"{percent(known['confidence'])} confident"] if "confidence" in known else []
     if "rating" in known:
         facts.append(f"rated {known['rating']:g}")
-    votes: dict[str, list[str]] = {}
-    for name, nickname in nicknames(labelers).items():
-        if f"vote_{name}" in known:
-            votes.setdefault(known[f"vote_{name}"], []).append(nickname)
+    cast = known.filter(regex="^vote_").rename(lambda column: column.removeprefix("vote_"))
+    votes = {label: names for label in LABELS if (names := cast.index[cast == label].tolist())}
     return Quote(
         excerpt(row["text"], _LONGEST_QUOTE),
         known.get("label"),

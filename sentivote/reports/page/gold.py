@@ -1,32 +1,31 @@
 """The labels against people's: the evaluation table, and ROC and precision-recall curves."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from sentivote.reports.evaluation import evaluation_table, rows_to_score
+from sentivote.reports.evaluation import Evaluation, evaluation, rows_to_score
 from sentivote.reports.page import plots
 from sentivote.reports.page.blocks import Block, Chart, Section, Table
-from sentivote.reports.wording import counted, decimal, nicknames, percent
+from sentivote.reports.wording import counted, decimal, percent
 from sentivote.sentiment import LABELS, PROBABILITY_COLUMNS, Codes, Floats, Mask
 from sentivote.votes import NOT_ASKED
 
 
 def gold_section(table: pd.DataFrame, gold: Codes, seed: int) -> Section:
-    evaluation = evaluation_table(table, gold, table["_stars"].to_numpy(), seed)
-    summary = evaluation.attrs["summary"]
+    summary = evaluation(table, gold, seed)
     scored, _ = rows_to_score(table, gold)
     blocks: list[Block] = [
-        *_tables(table, gold, scored, evaluation, seed),
+        *_tables(table, gold, scored, summary, seed),
         *_curves(gold[scored], table.loc[scored, PROBABILITY_COLUMNS].to_numpy(np.float64)),
-        *(
-            [confusion_chart(summary["confusion"], "gold", "consensus")]
-            if np.any(summary["confusion"])
-            else []
-        ),
-        *_error_by_share_kept(summary["curve"]),
     ]
+    if np.any(summary["confusion"]):
+        blocks.append(confusion_chart(summary["confusion"], "gold", "consensus"))
+    if summary["curve"]:
+        points = pd.DataFrame(summary["curve"])
+        image = plots.curves(
+            {"consensus": (points["share"], points["error"])}, "rows kept", "error", shares=True
+        )
+        blocks.append(Chart("Error against share kept", "Keeping the most confident rows first.", image))
     paragraph = f"On {counted(summary['rows'], 'row')} of the gold file."
     if fitted := summary["left_out"]["fitted"]:
         paragraph += f" Left out, because a person’s label went into the fit: {counted(fitted, 'row')}."
@@ -43,44 +42,32 @@ def confusion_chart(confusion: list[list[int]], truth: str, guess: str) -> Chart
     return Chart("Confusion", note, plots.matrix(signed, counts.map("{:,}".format)))
 
 
-def _tables(
-    table: pd.DataFrame, gold: Codes, scored: Mask, evaluation: pd.DataFrame, seed: int
-) -> list[Table]:
+def _tables(table: pd.DataFrame, gold: Codes, scored: Mask, summary: Evaluation, seed: int) -> list[Table]:
     """A labeler that was asked only about the hard rows is judged on the random ones."""
     if not (table.loc[scored].filter(regex="^_answer_") == NOT_ASKED).any(axis=None):
-        return [_methods_table("", evaluation)]
-    tables = [
-        _methods_table("On all of them", evaluation[evaluation["method"].str.match("stars$|consensus")])
-    ]
+        return [_methods_table("", summary)]
+    tables = [_methods_table("On all of them", summary, only="stars$|consensus")]
     sampled = scored & table["_sampled"].to_numpy()
     if sampled.any():
-        on_sample = evaluation_table(table[sampled], gold[sampled], table["_stars"].to_numpy()[sampled], seed)
+        on_sample = evaluation(table[sampled], gold[sampled], seed)
         tables.append(_methods_table(f"On the {sampled.sum():,} that were put to every labeler", on_sample))
     return tables
 
 
-def _methods_table(title: str, evaluation: pd.DataFrame) -> Table:
-    cells = pd.DataFrame(
-        {
-            "Method": evaluation["method"].map(nicknames(list(evaluation["method"]))),
-            "Accuracy": evaluation["accuracy"].map(percent),
-            "95% interval": [
-                f"{percent(low)} – {percent(high)}"
-                for low, high in evaluation[["accuracy_low", "accuracy_high"]].to_numpy()
-            ],
-            "Macro F1": evaluation["macro_f1"].map(decimal),
-            **{
-                f"F1 {label}": scores.map(decimal)
-                for label in LABELS
-                if (scores := evaluation[f"f1_{label}"]).notna().any()
-            },
-            "MCC": evaluation["mcc"].map(decimal),
-            "Calibration error": evaluation["ece"].map(lambda error: decimal(error, 3)),
-            "Answered": evaluation["answered"].map(percent),
-            "Accuracy if answered": evaluation["accuracy_if_answered"].map(percent),
-        }
-    )
-    return Table(title, " ".join(evaluation.attrs["summary"]["notes"]), cells)
+def _methods_table(title: str, summary: Evaluation, only: str = "") -> Table:
+    methods = pd.DataFrame(summary["methods"]).loc[lambda rows: rows["method"].str.match(only)]
+    cells = {
+        "Method": methods["method"],
+        "Accuracy": methods["accuracy"].map(percent),
+        "95% interval": methods["accuracy_low"].map(percent) + " – " + methods["accuracy_high"].map(percent),
+        "Macro-F1": methods["macro_f1"].map(decimal),
+        **{f"F1 {label}": methods[f"f1_{label}"].map(decimal) for label in LABELS if summary["gold"][label]},
+        "MCC": methods["mcc"].map(decimal),
+        "Calibration error": methods["ece"].map(lambda error: decimal(error, 3)),
+        "Answered": methods["answered"].map(percent),
+        "Accuracy if answered": methods["accuracy_if_answered"].map(percent),
+    }
+    return Table(title, " ".join(summary["notes"]), pd.DataFrame(cells))
 
 
 def _curves(gold: Codes, probabilities: Floats) -> list[Chart]:
@@ -111,11 +98,3 @@ def _curves(gold: Codes, probabilities: Floats) -> list[Chart]:
             plots.curves(precision_recall, "recall", "precision", shares=True),
         ),
     ]
-
-
-def _error_by_share_kept(curve: list[dict[str, Any]]) -> list[Chart]:
-    if not curve:
-        return []
-    points = pd.DataFrame(curve)
-    image = plots.curves({"consensus": (points["share"], points["error"])}, "rows kept", "error", shares=True)
-    return [Chart("Error against share kept", "Keeping the most confident rows first.", image)]

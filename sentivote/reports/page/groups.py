@@ -24,6 +24,10 @@ class Grouping:
 
 
 def group_by(table: pd.DataFrame, column: str) -> Grouping:
+    if column in ("id", "text"):
+        raise InputError(
+            f"--by {column} would list the reviews one by one. Name a column stored with --keep."
+        )
     offered = [name for name in table.columns if not name.startswith("_")]
     if column not in offered:
         raise InputError(

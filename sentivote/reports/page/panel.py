@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from sentivote.consensus.statuses import contradicts_stars
+from sentivote.reports.error_rate import labelled_reviews
 from sentivote.reports.page import plots
 from sentivote.reports.page.blocks import Block, Chart, Section, Table
-from sentivote.reports.page.shares import settled_reviews
 from sentivote.reports.wording import counted, percent
 from sentivote.sentiment import LABELS, NEUTRAL, NO_LABEL, label_codes, star_polarity
 from sentivote.store.snapshot import Snapshot
@@ -52,7 +52,7 @@ def labelers_section(snapshot: Snapshot) -> Section:
 
 
 def stars_section(table: pd.DataFrame) -> Section | None:
-    rows = settled_reviews(table).dropna(subset="_stars")
+    rows = labelled_reviews(table).dropna(subset="_stars")
     if rows.empty:
         return None
     whole_stars = np.floor(rows["_stars"] + 0.5).astype(int)
@@ -116,8 +116,12 @@ def _alphas(names: list[str], agreement: dict[str, Any]) -> pd.DataFrame:
 
 
 def _matrix(title: str, note: str, values: pd.DataFrame) -> list[Chart]:
-    """The lower triangle, if any of it is defined."""
-    triangle = values.where(np.tri(len(values), k=-1, dtype=bool)).iloc[1:, :-1]
+    """The lower triangle, if any of it is defined. Columns go by the rows' numbers, since names are long."""
+    numbers = [str(number) for number in range(1, len(values) + 1)]
+    values = pd.DataFrame(
+        values.to_numpy(), [f"{n}. {name}" for n, name in zip(numbers, values, strict=True)], numbers
+    )
+    triangle = values.where(np.tri(len(values), k=-1, dtype=bool)).iloc[:, :-1]
     return [Chart(title, note, plots.matrix(triangle))] if triangle.notna().any(axis=None) else []
 
 

@@ -2,10 +2,11 @@
 
 import base64
 import io
+import textwrap
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec
+from typing import Concatenate, ParamSpec
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from matplotlib.style import context
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
-from sentivote.reports.wording import decimal, excerpt, nicknames
+from sentivote.reports.wording import decimal
 
 INK, MUTED, RULE = "#1f2a37", "#5f6b7a", "#e3e1da"
 # Told apart under the common kinds of colour blindness. style.css has the same three.
@@ -25,7 +26,7 @@ COLOURS = {"negative": "#c5502f", "neutral": "#d9bf77", "positive": "#1f7a8c", "
 STAR_COLOURS = ("#c5502f", "#e59a7f", "#d9bf77", "#86bcc6", "#1f7a8c")
 _SERIES_COLOURS = (INK, COLOURS["positive"])
 _SHADES = LinearSegmentedColormap.from_list("shades", [COLOURS["negative"], "#f7f6f2", COLOURS["positive"]])
-_WIDTH, _HEIGHT, _LONGEST_NAME = 4.5, 3.1, 23
+_WIDTH, _HEIGHT, _NAME_WIDTH = 4.5, 3.1, 23
 
 _STYLE = {
     "svg.fonttype": "none",  # the browser sets the text, so any script shows
@@ -109,9 +110,7 @@ def matrix(axes: Axes, values: pd.DataFrame, texts: pd.DataFrame | None = None) 
         axes.text(
             column + 0.5, row + 0.5, shown[row, column], ha="center", va="center", color=colour, size=size
         )
-    crowded = len(values.columns) * max(map(len, values.columns)) > 30
-    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    axes.set_xticks(np.arange(len(values.columns)) + 0.5, _short(values.columns), **slant)
+    axes.set_xticks(np.arange(len(values.columns)) + 0.5, values.columns)
     axes.set(xlabel=values.columns.name, ylabel=values.index.name)
     axes.spines["bottom"].set_visible(False)
     _name_rows(axes, values.index, offset=0.5)
@@ -128,7 +127,11 @@ def columns(axes: Axes, counts: pd.Series, marked: Sequence[bool], x_label: str)
 
 @_plot
 def curves(
-    axes: Axes, lines: Mapping[str, tuple[ArrayLike, ArrayLike]], x_label: str, y_label: str, shares: bool
+    axes: Axes,
+    lines: Mapping[str, tuple[ArrayLike, ArrayLike]],
+    x_label: str,
+    y_label: str,
+    shares: bool = False,
 ) -> None:
     """Named lines. Both axes hold `shares`, or else x counts steps."""
     for name, (x, y) in lines.items():
@@ -162,14 +165,12 @@ def trend(axes: Axes, months: pd.DataFrame, labels: Sequence[str]) -> None:
     _legend(axes)
 
 
-def _short(names: pd.Index) -> list[str]:
-    return [excerpt(name, _LONGEST_NAME) for name in nicknames(list(names)).values()]
-
-
 def _name_rows(axes: Axes, names: pd.Index, offset: float = 0) -> None:
-    axes.set_yticks(np.arange(len(names)) + offset, _short(names), color=INK)
+    wrapped = [textwrap.fill(name, _NAME_WIDTH) for name in names]
+    axes.set_yticks(np.arange(len(names)) + offset, wrapped, color=INK, fontsize=9)
     axes.set_ylim(len(names) - 0.5 + offset, offset - 0.5)
-    axes.figure.figure.set_figheight(min(1.1 + 0.5 * len(names), max(_HEIGHT, 0.3 * len(names))))
+    row_height = max(0.45, 0.16 * max(name.count("\n") + 1 for name in wrapped))
+    axes.figure.figure.set_figheight(1.1 + row_height * len(names))
 
 
 def _legend(axes: Axes, columns: int = 3) -> None:

@@ -1,4 +1,4 @@
-"""Put the verdict and the sections into one file that needs nothing else."""
+"""Put the overview and the sections into one file that needs nothing else."""
 
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sentivote import __version__
 from sentivote.reports.page.blocks import Section
-from sentivote.reports.page.verdict import Overview
+from sentivote.reports.page.overview import Overview
 from sentivote.reports.wording import counted, excerpt, listed, percent
 from sentivote.store.snapshot import Snapshot
 

@@ -3,24 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from sentivote.reports.metrics import share_interval
+from sentivote.metrics import share_interval
+from sentivote.reports.error_rate import labelled_reviews
 from sentivote.reports.page import plots
 from sentivote.reports.page.blocks import Block, Chart, Section, Shares
 from sentivote.reports.page.groups import Grouping
 from sentivote.reports.wording import counted
-from sentivote.sentiment import LABELS, Status
+from sentivote.sentiment import LABELS
 
 _MOST_GROUPS = 200
 
 
-def settled_reviews(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows that shares are made of. Doubtful ones stay in, or hard classes would look too rare."""
-    return table[table["_counted"] & table["label"].notna() & (table["status"] != Status.PENDING)]
-
-
 def label_shares(table: pd.DataFrame, grouping: Grouping | None = None) -> pd.DataFrame:
     """`group`, `rows`, and each label's share with its `_low` and `_high`; all reviews come first."""
-    labels = settled_reviews(table)["label"]
+    labels = labelled_reviews(table)["label"]
     counts = labels.value_counts().to_frame("Overall").T
     if grouping is not None:
         groups = labels.groupby(grouping.values).value_counts().unstack(fill_value=0)
@@ -45,7 +41,7 @@ def shares_section(shares: pd.DataFrame, grouping: Grouping | None, labels: list
     if grouping is not None:
         blocks += _by_group(groups, grouping, labels)
     paragraph = (
-        f"Of {counted(reviews, 'labelled review')}, each counted once, doubtful ones included. "
+        f"Of {counted(reviews, 'labelled review')}, each counted once, unsure ones included. "
         "The ranges are 95% intervals for chance alone: they do not allow for wrong labels."
     )
     return Section("Sentiment", "What the customers said", [paragraph], blocks)

@@ -38,10 +38,10 @@ def sample_so_far(table: pd.DataFrame, seed: int, answered: Collection[str]) -> 
 def doubtful_rows(table: pd.DataFrame, count: int | None) -> pd.DataFrame:
     """The texts whose label by a person should remove most errors for the time that it takes to read them.
 
-    Each is given by its most doubtful row, with `_copies`, the number of rows that the answer will settle.
+    Each is given by its most doubtful row, with `_copies`, the number of rows that the answer will label.
     """
-    unsettled = (table["_gold"] == NO_LABEL) & (table["status"] != Status.PENDING)
-    rows = _reviews(table[unsettled])
+    open_rows = (table["_gold"] == NO_LABEL) & (table["status"] != Status.PENDING)
+    rows = _reviews(table[open_rows])
     rows = rows.assign(_doubt=1 - rows["confidence"].fillna(0), _copies=1)
     totals = rows.groupby("_key")[["_doubt", "_copies"]].transform("sum")
     rows = rows.assign(_gain=totals["_doubt"] / _reading_seconds(rows), _copies=totals["_copies"])

@@ -17,13 +17,13 @@ _MOST_ROWS_NAMED = 10
 
 
 @dataclass(frozen=True)
-class Answer:
+class SheetRow:
     reference: Reference
     label: int  # NO_LABEL where the row was left blank
     place: str
 
 
-def read_answers(path: Path) -> list[Answer]:
+def read_sheet(path: Path) -> list[SheetRow]:
     """Every row of the workbook that stands for a review."""
     with naming(path):
         rows = [row for name, cells in read_tabs(path).items() for row in _rows(name, cells)]
@@ -39,7 +39,7 @@ def read_answers(path: Path) -> list[Answer]:
                     f"{place}: {quoted([word])} is no label; choose negative, neutral or positive"
                 )
             elif reference and (label == NO_LABEL or reference.check == check_of(text)):
-                answers.append(Answer(reference, label, place))
+                answers.append(SheetRow(reference, label, place))
             elif reference:
                 problems.append(
                     f"{place}: the review does not go with its reference; undo the edit, or the sort that "
@@ -69,8 +69,8 @@ def _rows(tab: str, cells: list[list[str]]) -> Iterator[tuple[str, str, str, str
             yield f"'{tab}' row {number}", row[label], row[text], row[reference]
 
 
-def _contradictions(answers: Sequence[Answer]) -> Iterator[str]:
-    by_review: dict[str, list[Answer]] = {}
+def _contradictions(answers: Sequence[SheetRow]) -> Iterator[str]:
+    by_review: dict[str, list[SheetRow]] = {}
     for answer in answers:
         if answer.label != NO_LABEL:
             by_review.setdefault(answer.reference.key, []).append(answer)

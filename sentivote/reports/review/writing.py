@@ -16,7 +16,7 @@ RANDOM_TAB, DOUBTFUL_TAB = "Random sample", "Doubtful rows"
 
 _WIDTHS = {LABEL: 14, TEXT: 95, REFERENCE: 12}
 _LONGEST_TEXT = 2400  # what fits the tallest row that Excel allows
-_HINTS = {"label": "our label", "rating": "rating", "status": "status", "_copies": "rows it settles"}
+_HINTS = {"label": "our label", "rating": "rating", "status": "status", "_copies": "copies"}
 # Where a space keeps text from passing for markup: _x0041_ is an escape, and <r>...</r> is rich text.
 _MARKUP = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4}_)|(?<=</r>)$")
 

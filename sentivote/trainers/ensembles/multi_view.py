@@ -15,7 +15,6 @@ from sentivote.inference import Checkpoint, Tokenizer
 from sentivote.sentiment import Floats
 from sentivote.settings import Options
 from sentivote.trainers.base import History, Student
-from sentivote.trainers.ensembles.encoders import save_encoder
 from sentivote.trainers.ensembles.meta_learner import MetaLearner
 from sentivote.trainers.ensembles.soft_vote import SoftVote
 from sentivote.trainers.ensembles.views import (
@@ -37,7 +36,7 @@ from sentivote.trainers.loop import (
     token_outputs,
     train_network,
 )
-from sentivote.trainers.tokens import TOKENIZER_FILE, learn_tokenizer, token_ids
+from sentivote.trainers.tokens import TOKENIZER_FILE, learn_tokenizer, save_encoder, token_ids
 
 Features = NDArray[np.float32]
 
@@ -136,7 +135,7 @@ class MultiView(Student):
 
     def save(self, folder: Path) -> None:
         for name, source in self.encoders.items():
-            save_encoder(self.views[name].encoder, source, folder / name)
+            save_encoder(self.views[name].encoder, source.load("AutoTokenizer"), folder / name)
         self.tokenizers["local"].backend.save(str(folder / TOKENIZER_FILE), pretty=False)
         weights = self._networks.cpu().state_dict()
         save_file({name: x for name, x in weights.items() if ".encoder." not in name}, folder / _WEIGHTS_FILE)

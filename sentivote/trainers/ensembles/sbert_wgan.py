@@ -12,9 +12,9 @@ from sentivote.settings import Options
 from sentivote.trainers.base import History, Student
 from sentivote.trainers.classifiers import BoostedTrees, Linear, xgboost
 from sentivote.trainers.ensembles.balancing import Balance, Points, Vectors, balanced, over_sampling
-from sentivote.trainers.ensembles.encoders import save_encoder
 from sentivote.trainers.ensembles.soft_vote import SoftVote
 from sentivote.trainers.examples import Examples
+from sentivote.trainers.tokens import save_encoder
 
 _ENCODER_FOLDER = "encoder"
 _LOGISTIC_FILE, _SVM_FILE, _TREES_FILE = "logistic.safetensors", "svm.safetensors", "trees.ubj"
@@ -62,7 +62,7 @@ class SbertWgan(Student):
 
     def save(self, folder: Path) -> None:
         checkpoint = Checkpoint.find(self.encoder)
-        save_encoder(checkpoint.load("AutoModel"), checkpoint, folder / _ENCODER_FOLDER)
+        save_encoder(checkpoint.load("AutoModel"), checkpoint.load("AutoTokenizer"), folder / _ENCODER_FOLDER)
         self.logistic.save(folder / _LOGISTIC_FILE)
         self.svm.save(folder / _SVM_FILE)
         self.trees.save(folder / _TREES_FILE)

@@ -7,7 +7,7 @@ from sklearn.naive_bayes import BernoulliNB
 from sentivote.errors import InputError
 from sentivote.inference import softmax
 from sentivote.sentiment import LABELS, label_codes
-from sentivote.trainers import Model, make_student
+from sentivote.trainers import TrainedStudent, make_student
 from sentivote.trainers.ensembles.forest import Forest
 from sentivote.trainers.ensembles.selection import SELECTIONS
 from sentivote.trainers.examples import Examples
@@ -64,7 +64,7 @@ def test_words_of_the_validation_texts_are_never_features():
 
 @pytest.mark.parametrize(("selection", "language"), [("lasso", "zh"), ("chi2", "ar"), ("ridge", "en")])
 def test_each_selection_learns_in_any_script(selection, language):
-    model, _, _ = Model.fit(lasso_vote(selection=selection), examples(300, language=language))
+    model = TrainedStudent.fit(lasso_vote(selection=selection), examples(300, language=language))
     unseen = reviews(60, seed=1, language=language)
     labels = model.predict_proba(unseen["text"].tolist()).argmax(axis=1)
     assert (labels == label_codes(unseen["gold"])).mean() > 0.9
@@ -73,7 +73,7 @@ def test_each_selection_learns_in_any_script(selection, language):
 @pytest.mark.parametrize("selection", SELECTIONS)
 def test_two_reviews_are_enough_though_nothing_is_selected(selection):
     taught = Examples.of(["good", "bad"], label_codes(["positive", "negative"]))
-    model, _, _ = Model.fit(lasso_vote(taught.classes, selection=selection), taught)
+    model = TrainedStudent.fit(lasso_vote(taught.classes, selection=selection), taught)
     assert model.predict_proba(["good", "bad"]).argmax(axis=1).tolist() == [2, 0]
 
 

@@ -5,7 +5,7 @@ from torch import nn
 
 from sentivote.errors import InputError
 from sentivote.inference import Checkpoint
-from sentivote.trainers import Model, load_model, loop, make_student
+from sentivote.trainers import TrainedStudent, load_model, loop, make_student
 from sentivote.trainers.ensembles import multi_view
 from sentivote.trainers.ensembles.views import SequenceView
 from tests.made_up import examples
@@ -42,13 +42,13 @@ def test_each_member_learns_and_the_views_stay_frozen_under_the_meta_learner(tin
 
 def test_a_killed_run_goes_on_to_the_same_model(tiny, tmp_path, monkeypatch):
     taught, texts = examples(12), ["good", "not good"]
-    expected = Model.fit(make_student("multi-view", tiny), taught)[0].predict_proba(texts)
+    expected = TrainedStudent.fit(make_student("multi-view", tiny), taught).predict_proba(texts)
     with monkeypatch.context() as killed, pytest.raises(ZeroDivisionError):
         killed.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
         killed.setattr(multi_view.LocalView, "forward", lambda *_: 1 / 0)
-        Model.fit(make_student("multi-view", tiny), taught, tmp_path)
+        TrainedStudent.fit(make_student("multi-view", tiny), taught, tmp_path)
     assert sorted(file.name for file in tmp_path.iterdir()) == ["global", "sequence"]
-    resumed = Model.fit(make_student("multi-view", tiny), taught, tmp_path)[0]
+    resumed = TrainedStudent.fit(make_student("multi-view", tiny), taught, tmp_path)
     np.testing.assert_allclose(resumed.predict_proba(texts), expected, atol=1e-5)
 
 
@@ -57,7 +57,7 @@ def test_encoders_of_different_families_are_saved_with_the_model(tmp_path):
         f"{view}_encoder": str(tiny_classifier(tmp_path / family, family=family))
         for view, family in (("global", "roberta"), ("sequence", "distilbert"))
     }
-    model, _, _ = Model.fit(make_student("multi-view", {"multi-view": encoders}), examples(12))
+    model = TrainedStudent.fit(make_student("multi-view", {"multi-view": encoders}), examples(12))
     model.save(tmp_path / "model")
     for family in ("roberta", "distilbert"):
         (tmp_path / family).rename(tmp_path / f"gone-{family}")

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from sentivote.errors import InputError
-from sentivote.trainers import Model, load_model, make_student
+from sentivote.trainers import TrainedStudent, load_model, make_student
 from sentivote.trainers.ensembles.balancing import Points, balanced
 from sentivote.trainers.ensembles.wgan import synthesise
 from tests.made_up import examples
@@ -66,7 +66,7 @@ def test_its_classifiers_do_not_depend_on_which_texts_are_held_out(tiny):
 def test_a_model_needs_nothing_outside_its_folder(tiny, tmp_path):
     encoder = shutil.copytree(tiny["sbert-wgan"]["encoder"], tmp_path / "encoder")
     settings = {"encoder": str(encoder), "balance": "smote", "full_precision": True}
-    model, _, _ = Model.fit(make_student("sbert-wgan", {"sbert-wgan": settings}), examples(60))
+    model = TrainedStudent.fit(make_student("sbert-wgan", {"sbert-wgan": settings}), examples(60))
     expected = model.predict_proba(["good", "awful"])
     model.save(tmp_path / "model")
     shutil.rmtree(encoder)

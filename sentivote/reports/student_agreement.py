@@ -6,15 +6,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from typing_extensions import TypedDict
 
 from sentivote.errors import InputError
 from sentivote.reviews.ratings import Scale
 from sentivote.sentiment import Codes, Floats, star_labels
 
 STARS = "stars"
+# For the stars or a labeler: the share of rows with the same label, and Pearson's r; None where undefined.
+Agreement = TypedDict(
+    "Agreement", {"with": str, "rows": int, "agreement": float | None, "correlation": float | None}
+)
 
 
-class Comparisons:
+class AgreementCounts:
     def __init__(self) -> None:
         self._pairs: dict[str, Counter[tuple[int, float]]] = defaultdict(Counter)
 
@@ -25,12 +30,11 @@ class Comparisons:
                 pd.DataFrame({"ours": labels, "theirs": theirs}).value_counts().to_dict()
             )
 
-    def summary(self, scale: str | None) -> list[dict[str, Any]]:
-        """For each: `rows`, the share with the same label and Pearson's r; None where undefined."""
+    def summary(self, scale: str | None) -> list[Agreement]:
         return [_compared(name, pairs, scale) for name, pairs in self._pairs.items() if pairs]
 
 
-def _compared(name: str, pairs: Counter[tuple[int, float]], scale: str | None) -> dict[str, Any]:
+def _compared(name: str, pairs: Counter[tuple[int, float]], scale: str | None) -> Agreement:
     (ours, theirs), rows = np.array(list(pairs)).T, np.array(list(pairs.values()))
     their_labels: Any = theirs
     if name == STARS:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn.metrics import accuracy_score, confusion_matrix, f1_score, matthews_corrcoef
 
-from sentivote.reports.metrics import (
+from sentivote.metrics import (
     bootstrap_interval,
     classification_metrics,
     paired_bootstrap,
@@ -37,9 +37,9 @@ def test_rows_without_gold_are_not_scored_and_rows_without_a_label_are_wrong():
     assert list(found["per_class"]) == ["negative", "positive"]
 
 
-def test_no_gold_gives_nulls():
+def test_no_gold_scores_no_row():
     found = classification_metrics(codes(-1), codes(0), np.ones((1, 3)) / 3)
-    assert json.loads(json.dumps(found, allow_nan=False))["accuracy"] is None
+    assert json.loads(json.dumps(found, allow_nan=False))["rows"] == 0
     assert found["ece"] is None
 
 

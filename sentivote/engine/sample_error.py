@@ -1,12 +1,10 @@
 """The error of a snapshot's labels, measured on the random sample that a person has labelled."""
 
-from typing import Any
-
 import numpy as np
 
 from sentivote.engine.snapshots import verdict_given
 from sentivote.keys import draw
-from sentivote.reports.error_rate import measured_error
+from sentivote.reports.error_rate import LabelError, measured_error
 from sentivote.reports.review.choosing import population, sample_so_far
 from sentivote.sentiment import NO_LABEL
 from sentivote.store.ledger import Ledger
@@ -15,7 +13,7 @@ from sentivote.store.snapshot import Snapshot
 FOLDS = 5
 
 
-def sample_error(snapshot: Snapshot, ledger: Ledger) -> dict[str, Any] | None:
+def sample_error(snapshot: Snapshot, ledger: Ledger) -> LabelError | None:
     """Each fold of the sample is labelled by a consensus fitted without that fold's answers."""
     table = snapshot.table
     gold = table["_gold"].to_numpy(np.int8)

@@ -1,22 +1,15 @@
-"""The top of the report, in plain words: what is usable, how good it is, its cost, and what to do next."""
+"""The top of the report, in plain words: what is kept, how good it is, its cost, and what to do next."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from sentivote.reports.error_rate import describe_error
+from sentivote.reports.error_rate import LabelError, describe_error
 from sentivote.reports.wording import MISSING, counted, decimal, listed, percent
 from sentivote.sentiment import Status
 from sentivote.store.snapshot import Snapshot
+from sentivote.votes import simulated_note
 
-_HIGH_ERROR, _FEW_USABLE, _ENOUGH_TO_TRAIN = 0.1, 0.7, 200
-_SET_ASIDE = {
-    Status.UNSURE: "doubtful",
-    Status.TIE: "tied",
-    Status.RATING_CONFLICT: "at odds with the stars",
-    Status.NO_VOTES: "without a vote",
-    Status.NO_TEXT: "without text",
-    Status.PENDING: "pending",
-}
+_HIGH_ERROR, _FEW_KEPT, _ENOUGH_TO_TRAIN = 0.1, 0.7, 200
 
 
 @dataclass(frozen=True)
@@ -39,16 +32,20 @@ class Overview:
     findings: list[Finding]
     steps: list[Step]
 
+    def sentences(self) -> list[str]:
+        findings = (f"{finding.name}: {finding.figure}. {finding.sentence}" for finding in self.findings)
+        return [*self.warnings, f"{self.headline}.", *findings]
 
-def overview(snapshot: Snapshot, error: dict[str, Any] | None, spent_usd: float) -> Overview:
+
+def overview(snapshot: Snapshot, error: LabelError | None, spent_usd: float) -> Overview:
     """`error` comes from `error_rate`; `spent_usd` is all that the workspace has paid to real services."""
     counts = snapshot.table["status"].value_counts().to_dict()
-    rows, usable = len(snapshot.table), counts.get(Status.KEPT, 0)
+    rows, kept = len(snapshot.table), counts.get(Status.KEPT, 0)
     return Overview(
-        f"{usable:,} of {counted(rows, 'row')} {'is' if usable == 1 else 'are'} usable",
+        f"{kept:,} of {counted(rows, 'row')} {'is' if kept == 1 else 'are'} kept",
         _warnings(snapshot, counts),
         [
-            _usable(counts, rows),
+            _kept(counts, rows),
             _agreement(snapshot.manifest["summary"]["agreement"]),
             _error(error),
             _cost(snapshot, spent_usd),
@@ -58,14 +55,7 @@ def overview(snapshot: Snapshot, error: dict[str, Any] | None, spent_usd: float)
 
 
 def _warnings(snapshot: Snapshot, counts: dict[str, int]) -> list[str]:
-    warnings = []
-    if mocks := [
-        labeler["voter"]["name"] for labeler in snapshot.manifest["labelers"] if labeler["simulated"]
-    ]:
-        warnings.append(
-            f"Simulated votes: {listed(mocks)} came from a mock or an emulator. "
-            "They say nothing of any real service."
-        )
+    warnings = simulated_note(snapshot.manifest["summary"]["simulated"])
     if pending := counts.get(Status.PENDING):
         warnings.append(
             f"Unfinished: {counted(pending, 'row')} pending, left out of the shares and the error."
@@ -73,12 +63,10 @@ def _warnings(snapshot: Snapshot, counts: dict[str, int]) -> list[str]:
     return warnings
 
 
-def _usable(counts: dict[str, int], rows: int) -> Finding:
-    others = [f"{counts[status]:,} {words}" for status, words in _SET_ASIDE.items() if status in counts]
-    sentence = f"Set aside: {listed(others)}." if others else "No row was set aside."
-    return Finding(
-        "Usable", percent(counts.get(Status.KEPT, 0) / max(rows, 1)), f"Fit to train on. {sentence}"
-    )
+def _kept(counts: dict[str, int], rows: int) -> Finding:
+    others = [f"{rows:,} {status}" for status, rows in counts.items() if status != Status.KEPT]
+    sentence = f"Not kept: {listed(others)}." if others else "Every row is kept."
+    return Finding("Kept", percent(counts.get(Status.KEPT, 0) / max(rows, 1)), f"Fit to train on. {sentence}")
 
 
 def _agreement(agreement: dict[str, Any]) -> Finding:
@@ -92,15 +80,15 @@ def _agreement(agreement: dict[str, Any]) -> Finding:
     return Finding("Agreement", decimal(agreement["alpha"]), sentence)
 
 
-def _leading(error: dict[str, Any]) -> dict[str, Any]:
-    return dict(error["kept"] or error["all"])
+def _leading(error: LabelError) -> float:
+    return (error["kept"] or error["all"])["rate"]
 
 
-def _error(error: dict[str, Any] | None) -> Finding:
+def _error(error: LabelError | None) -> Finding:
     if error is None:
         return Finding("Likely error", MISSING, describe_error(error))
     name = "Measured error" if error["source"] == "sample" else "Likely error"
-    return Finding(name, percent(_leading(error)["rate"]), describe_error(error))
+    return Finding(name, percent(_leading(error)), describe_error(error))
 
 
 def _cost(snapshot: Snapshot, spent_usd: float) -> Finding:
@@ -116,8 +104,8 @@ def _dollars(usd: float) -> str:
     return "<$0.01" if 0 < usd < 0.005 else f"${usd:,.2f}"
 
 
-def _steps(snapshot: Snapshot, counts: dict[str, int], error: dict[str, Any] | None) -> list[Step]:
-    usable = counts.get(Status.KEPT, 0)
+def _steps(snapshot: Snapshot, counts: dict[str, int], error: LabelError | None) -> list[Step]:
+    kept = counts.get(Status.KEPT, 0)
     with_text = len(snapshot.table) - counts.get(Status.NO_TEXT, 0) - counts.get(Status.PENDING, 0)
     sheet = "sentivote review export sheet.xlsx"
     steps = []
@@ -126,16 +114,16 @@ def _steps(snapshot: Snapshot, counts: dict[str, int], error: dict[str, Any] | N
     if snapshot.simulated:
         steps.append(Step("Label with real labelers before you rely on any of this.", "sentivote label FILE"))
         return steps
-    if usable < _FEW_USABLE * with_text:
+    if kept < _FEW_KEPT * with_text:
         steps.append(
-            Step("Many rows were set aside: try a stronger panel.", "sentivote label FILE --labelers A,B,C")
+            Step("Many rows are not kept: try a stronger panel.", "sentivote label FILE --labelers A,B,C")
         )
     if error is None or error["source"] != "sample":
         steps.append(Step("Measure the error and mend the most doubtful labels, in about an hour.", sheet))
-    elif _leading(error)["rate"] > _HIGH_ERROR:
+    elif _leading(error) > _HIGH_ERROR:
         steps.append(Step("The error is high: correct another round of doubtful rows.", sheet))
     if with_text < _ENOUGH_TO_TRAIN and Status.PENDING not in counts:
         steps.append(Step("Label more reviews: these are too few to train on.", "sentivote label FILE"))
-    elif usable and Status.PENDING not in counts:
-        steps.append(Step("Train a model of your own on the usable rows.", "sentivote train --out model"))
+    elif kept and Status.PENDING not in counts:
+        steps.append(Step("Train a model of your own on the kept rows.", "sentivote train --out model"))
     return steps

@@ -10,7 +10,7 @@ from sentivote.trainers.examples import Examples
 HINT_WEIGHT = 2.0
 
 
-class Goal:
+class Loss:
     """Losses are sums over rows, scaled so that `batch_size` rows give about the mean."""
 
     def __init__(self, examples: Examples, batch_size: int, balance: float) -> None:
@@ -20,7 +20,7 @@ class Goal:
         arrays = (examples.targets * weights, np.nan_to_num(examples.hints), hint_weights)
         self._columns = [torch.tensor(values, dtype=torch.float32) for values in arrays]
 
-    def loss(self, outputs: Tensor, rows: NDArray[np.intp]) -> tuple[Tensor, float]:
+    def __call__(self, outputs: Tensor, rows: NDArray[np.intp]) -> tuple[Tensor, float]:
         """The whole loss of these rows' outputs, and the labels' part of it."""
         targets, hints, hint_weights = (values[rows].to(outputs.device) for values in self._columns)
         logits, guesses = outputs.tensor_split([targets.shape[1]], dim=1)

@@ -1,9 +1,11 @@
 """How good labels are against gold, and how sure we can be of that. Rows with no gold are never scored."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import TypedDict
 
 from sentivote.sentiment import LABELS, Codes, Floats
 
@@ -18,8 +20,30 @@ _CLASSES = len(LABELS)
 _COLUMNS = _CLASSES + 1
 
 
-def classification_metrics(gold: Codes, labels: Codes, probabilities: Floats | None = None) -> dict[str, Any]:
-    """JSON-safe figures, None where undefined. A row with no label counts as wrong.
+class Metrics(TypedDict):
+    rows: int
+    unlabelled: int
+    accuracy: float
+    macro_f1: float
+    mcc: float
+    per_class: dict[str, dict[str, int | float]]  # precision, recall, f1 and support
+    confusion: list[list[int]]
+    ece: float | None
+
+
+Spread = dict[str, float]  # mean and sd
+
+
+class FoldMetrics(TypedDict):
+    count: int
+    accuracy: Spread
+    macro_f1: Spread
+    per_class: dict[str, dict[str, Spread]]
+    runs: list[Metrics]
+
+
+def classification_metrics(gold: Codes, labels: Codes, probabilities: Floats | None = None) -> Metrics:
+    """A row with no label counts as wrong.
 
     `per_class` and macro-F1 cover the classes that gold has. `confusion` is 3 x 3, gold by label, and
     leaves out the `unlabelled` rows.
@@ -30,7 +54,9 @@ def classification_metrics(gold: Codes, labels: Codes, probabilities: Floats | N
     return {
         "rows": rows,
         "unlabelled": int(counts[:, _CLASSES].sum()),
-        **{name: float(metric(counts)) if rows else None for name, metric in _METRICS.items()},
+        "accuracy": float(_accuracy(counts)),
+        "macro_f1": float(_macro_f1(counts)),
+        "mcc": float(_mcc(counts)),
         "per_class": {
             LABELS[code]: {
                 "precision": float(precision[code]),
@@ -45,7 +71,27 @@ def classification_metrics(gold: Codes, labels: Codes, probabilities: Floats | N
     }
 
 
-def calibration_bins(gold: Codes, labels: Codes, probabilities: Floats) -> list[dict[str, Any]]:
+def across_folds(folds: Sequence[Metrics]) -> FoldMetrics:
+    def spread(values: Sequence[float]) -> Spread:
+        return {"mean": float(np.mean(values)), "sd": float(np.std(values, ddof=len(values) > 1))}
+
+    classes = [fold["per_class"] for fold in folds]
+    return {
+        "count": len(folds),
+        "accuracy": spread([fold["accuracy"] for fold in folds]),
+        "macro_f1": spread([fold["macro_f1"] for fold in folds]),
+        "per_class": {
+            label: {
+                name: spread([each[label][name] for each in classes if label in each])
+                for name in ("precision", "recall", "f1")
+            }
+            for label in sorted(set().union(*classes))
+        },
+        "runs": list(folds),
+    }
+
+
+def calibration_bins(gold: Codes, labels: Codes, probabilities: Floats) -> list[dict[str, float]]:
     """`rows`, mean `confidence` and `accuracy` in each occupied tenth of the probability of the label."""
     confidence = probabilities[np.arange(len(labels)), np.maximum(labels, 0)]
     scored = (gold >= 0) & (labels >= 0) & np.isfinite(confidence)
