@@ -56,6 +56,7 @@ class Declared:
     encoding: str | None = option(
         None, (*_READING, "forget", "evaluate", "report"), "NAME", "the file's encoding, such as cp1252"
     )
+    keep_site_text: bool = option(False, _READING, "", "label a site's notices and canned replies too")
     language: str | None = option(
         None, (*_LABELING, "train", "score"), "CODE", "the language of every review, such as en"
     )

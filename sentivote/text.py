@@ -5,6 +5,7 @@ import re
 
 PLAIN_QUOTES = str.maketrans("‘’‚ʼ´“”„", "'''''\"\"\"")
 _CURLY_QUOTE = re.compile("[‘’‚ʼ´“”„]")
+_SYLLABLE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]")
 _ENTITY = re.compile(r"&#?\w+;")  # without its semicolon, the "&not" of "cheap&not good" would be one
 # Known tags only, so that "<3", "a < b" and "<very bad>" stay as they were written.
 TAG = re.compile(
@@ -32,3 +33,8 @@ def start_and_end(text: str, limit: int) -> str:
         return text
     half = (limit - 1) // 2
     return f"{text[:half]} {text[-half:]}"
+
+
+def letter_count(text: str) -> int:
+    """The text's length in letters, where a Chinese, Japanese or Korean character stands for three."""
+    return len(text) if text.isascii() else len(text) + 2 * len(_SYLLABLE.findall(text))

@@ -11,7 +11,16 @@ from sentivote.api.verbs import verb, with_summary
 from sentivote.consensus.labels import labels_from_votes, new_consensus
 from sentivote.engine.inputs import columns_read, usable_gold
 from sentivote.errors import InputError
-from sentivote.reviews import Reviews, Source, check_output, read_gold, read_reviews, read_votes, write_table
+from sentivote.reviews import (
+    Reviews,
+    Source,
+    as_written,
+    check_output,
+    read_gold,
+    read_reviews,
+    read_votes,
+    write_table,
+)
 from sentivote.reviews.names import quoted
 from sentivote.sentiment import ALL_CLASSES, NEUTRAL, NO_LABEL
 from sentivote.settings import Settings
@@ -71,7 +80,7 @@ def fuse(
     counted, voted = rows["counted"].to_numpy(bool), (evidence.labels >= 0).any(axis=1)
     labels = labels_from_votes(evidence, settings, counted & voted, counted)
 
-    table = rows[["id", "text", "rating"]].assign(**labels.columns)
+    table = rows[["id", "text", "rating"]].assign(text=as_written(rows), **labels.columns)
     if read:
         table = table.join(read.others)
     if out:

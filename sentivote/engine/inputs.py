@@ -41,7 +41,8 @@ class Inputs:
 
     def staged(self, ledger: Ledger) -> pd.DataFrame:
         """What a run stores of its reviews: the columns of a snapshot that are known before any vote."""
-        table = self.reviews.table.rename(columns={"key": "_key", "stars": "_stars", "counted": "_counted"})
+        public = ("id", "text", "rating")
+        table = self.reviews.table.rename(columns=lambda name: name if name in public else f"_{name}")
         table = table.assign(_row=np.arange(len(table)), _gold=np.int8(NO_LABEL))
         table = pd.concat([self.reviews.others[list(self.settings.keep)], table], axis=1)
         if self.gold is not None:

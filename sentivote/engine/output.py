@@ -7,7 +7,7 @@ import pandas as pd
 from sentivote.engine.inputs import input_files
 from sentivote.engine.snapshots import settings_of
 from sentivote.errors import InputError
-from sentivote.reviews import Reviews, read_reviews, write_table
+from sentivote.reviews import Reviews, as_written, read_reviews, write_table
 from sentivote.sentiment import Status
 from sentivote.store.snapshot import Snapshot
 from sentivote.summaries import LabelSummary
@@ -20,7 +20,8 @@ def deliver(summary: LabelSummary, reviews: Reviews | None, out: str | Path | No
     """
     snapshot = Snapshot.open(Path(summary["snapshot"]))
     reviews = reviews or _unchanged_inputs(snapshot)
-    table = snapshot.read(["_row", *snapshot.public_columns]).set_index("_row")
+    table = snapshot.read().set_index("_row")
+    table = table[snapshot.public_columns].assign(text=as_written(table, "_written"))
     rows = sum(file["rows"] for file in snapshot.manifest["inputs"])
     notes = [*(reviews.notes if reviews else ()), *summary["notes"]]
     if forgotten := rows - len(table):

@@ -17,6 +17,7 @@ from sentivote.reports.student_agreement import Agreement, AgreementCounts
 from sentivote.reviews import (
     Reviews,
     Source,
+    as_written,
     check_output,
     detect_languages,
     iter_reviews,
@@ -171,6 +172,7 @@ def _scores(table: pd.DataFrame, predicted: Floats) -> pd.DataFrame:
     confidence = probabilities.max(axis=1)
     status = np.select([~has_text, confidence < UNSURE_BELOW], [Status.NO_TEXT, Status.UNSURE], Status.KEPT)
     return table[["id", "text", "rating"]].assign(
+        text=as_written(table),
         label=label_names(np.where(has_text, probabilities.argmax(axis=1), NO_LABEL)),
         confidence=confidence.round(6),
         **dict(zip(PROBABILITY_COLUMNS, probabilities.round(6).T, strict=True)),

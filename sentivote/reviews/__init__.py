@@ -7,6 +7,7 @@ from sentivote.reviews.layout import Layout
 from sentivote.reviews.ratings import Scale
 from sentivote.reviews.reading import Reviews, iter_reviews, read_reviews
 from sentivote.reviews.tables import Source, read_table
+from sentivote.reviews.texts import as_written
 from sentivote.reviews.votes import read_votes
 from sentivote.reviews.writing import check_cells, check_output, table_writer, write_table
 
@@ -16,6 +17,7 @@ __all__ = [
     "Reviews",
     "Scale",
     "Source",
+    "as_written",
     "check_cells",
     "check_output",
     "detect_languages",

@@ -8,6 +8,7 @@ import pandas as pd
 
 # A spreadsheet runs a CSV cell that starts with one of = + - @, unless an apostrophe comes first.
 _FORMULA = r"'*\s*[=+\-@]"
+_INVISIBLE = "\x00-\x08\x0b\x0c\x0e-\x1f\ufeff"
 _SIGNED_NUMBER = r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?"
 
 
@@ -45,10 +46,14 @@ def without_objects(frame: pd.DataFrame) -> pd.DataFrame:
 
 def review_text(column: pd.Series) -> pd.Series:
     """Texts without what a format or a system adds or drops. Keys are made from these: never change it."""
-    texts = as_text(column).str.replace(r"\r+\n?", "\n", regex=True).str.replace("\xa0", " ")
-    texts = texts.str.replace("[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff]", "", regex=True).str.strip()
-    texts = texts.str.replace(r"^['\s]+([=+\-@])", r"\1", regex=True)
-    return texts.str.normalize("NFC")
+    texts = as_text(column).str.strip()
+    if (untidy := texts.str.contains(f"[\r\xa0{_INVISIBLE}]|^'").to_numpy()).any():
+        some = texts[untidy].str.replace(r"\r+\n?", "\n", regex=True).str.replace("\xa0", " ")
+        some = some.str.replace(f"[{_INVISIBLE}]", "", regex=True).str.strip()
+        texts[untidy] = some.str.replace(r"^['\s]+([=+\-@])", r"\1", regex=True).array
+    if (accented := ~texts.str.isascii().to_numpy()).any():
+        texts[accented] = texts[accented].str.normalize("NFC").array
+    return texts
 
 
 def keywords(cells: pd.Index) -> pd.Index:
@@ -64,7 +69,9 @@ def guard_formulas(column: pd.Series) -> pd.Series:
 
 
 def unguard_formulas(column: pd.Series) -> pd.Series:
-    return column.str.replace(f"^'({_FORMULA})", r"\1", regex=True)
+    if not (marked := column.str.startswith("'")).any():
+        return column
+    return column.mask(marked, column[marked].str.replace(f"^'({_FORMULA})", r"\1", regex=True))
 
 
 def decimals(cells: pd.Series) -> pd.Series:

@@ -12,26 +12,22 @@ import pandas as pd
 
 from sentivote.errors import InputError
 from sentivote.reviews import limits
-from sentivote.reviews.grids import HEAD_ROWS, Row, count_names, find_header, grid_tables
-from sentivote.reviews.opening import lines_of
-from sentivote.reviews.tidy_csv import is_tidy, tidy_tables
+from sentivote.reviews.decoding import lines_of
+from sentivote.reviews.grids import grid_tables
+from sentivote.reviews.headers import HEAD_ROWS, Row, count_names
 
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"
 _QUOTINGS: tuple[dict[str, Any], ...] = ({}, {"escapechar": "\\"}, {"quoting": csv.QUOTE_NONE})
 _QUOTING_ROWS = 2_000
+_VALUE = re.compile(r'[^\s"\d]*\d[^\s"]*( [\d:]+)?')
 _EXCEL_HINT = re.compile(r"sep=.\s*", re.IGNORECASE)
 
 
 def delimited_tables(text: IO[str], wanted: Collection[str], chunk_rows: int) -> Iterator[pd.DataFrame]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
     separator = _separator(list(islice(lines_of(text), 3 * HEAD_ROWS)), wanted)
-    quoting = _quoting(text, separator)
-    head, start, header = find_header(_rows(text, separator, quoting), wanted)
-    is_plain = start == 1 and len(head) > 1 and not quoting and "".join(header).isprintable()
-    if is_plain and is_tidy(text, separator, len(header)):
-        return tidy_tables(text, separator, header, chunk_rows)
-    return grid_tables(_rows(text, separator, quoting), wanted, chunk_rows)
+    return grid_tables(_rows(text, separator, _quoting(text, separator)), wanted, chunk_rows)
 
 
 def _rows(text: IO[str], separator: str, quoting: dict[str, Any]) -> Iterator[Row]:
@@ -39,13 +35,35 @@ def _rows(text: IO[str], separator: str, quoting: dict[str, Any]) -> Iterator[Ro
     try:
         first: Row = next(reader, [])
         yield [] if _EXCEL_HINT.fullmatch(separator.join(first)) else first
-        yield from reader
+        line = reader.line_num
+        for row in reader:
+            line += 1
+            if line == reader.line_num:
+                yield row
+            else:
+                line = reader.line_num
+                yield from _swallowed_rows(row, separator) or [row]
     except csv.Error as error:
         line = _first_bad_line(_reader(text, separator, quoting))
         raise InputError(
             f"The row that starts on line {line} has a stray or unclosed quote ({error}). "
             'Inside a quoted text, write a quote twice (""), or export the file again.'
         ) from None
+
+
+def _swallowed_rows(row: Row, separator: str) -> list[Row]:
+    """The rows that a stray quote and a later one, such as an inch mark, made into one; else none."""
+    # Only a cell that reaches over a line's end and past a separator can have swallowed a row.
+    broken = [("\n" in cell or "\r" in cell) and separator in cell for cell in row]
+    if sum(broken) != 1:
+        return []
+    cells = [f'"{cell}"' if is_broken else cell for cell, is_broken in zip(row, broken, strict=True)]
+    rows = [line.split(separator) for line in re.split(r"[\r\n]+", separator.join(cells))]
+    if {len(each) for each in rows} != {len(row)}:
+        return []
+    # Prose has commas too, so the lines must also agree in a column of numbers, dates or codes.
+    agree = any(all(map(_VALUE.fullmatch, column)) for column in zip(*rows, strict=True))
+    return rows if agree or (separator == "\t" and all(map(all, rows))) else []
 
 
 def _first_bad_line(reader: Any) -> int:

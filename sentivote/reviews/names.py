@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
+import pandas as pd
+
 from sentivote.sentiment import PROBABILITY_COLUMNS
 
 
@@ -47,10 +49,20 @@ _OTHER_SUBJECTS = _names(
     "reply replies replied response answer developer owner seller merchant parent product item name username "
     "author url link image address location date count total average avg helpful helpfulness rater"
 )
+_TEXT_WORDS = _names("text review comment comments feedback content body opinion")
+_TITLE_WORDS = _names("title headline subject heading")
+_SIDE_WORDS = _names(
+    "pros cons positive negative positives negatives liked disliked advantages disadvantages"
+)
+_AMOUNT_WORDS = _names(
+    "id no nr number num qty quantity amount price size age votes likes thumbs version page day month year "
+    "weekday hour nights level priority rank position length class category group target polarity"
+)
+_VERDICT = re.compile(r"r[ea]c+om|empf[eo]hl|рекоменд|voted?up$|thumbs?up$")
 _OUTPUT_COLUMN = re.compile(
     rf"(id|text|rating|label|confidence|{'|'.join(PROBABILITY_COLUMNS)}|status|majority|fitted|vote_.*"
     r"|stars|key|counted"
-    r"|_(row|key|stars|counted|language|sampled|gold|decided_by|forecast_.*|answer_.*|score_.*))(_original)*"
+    r"|_(row|key|written|former_keys|part_keys|stars|counted|language|sampled|gold|decided_by|forecast_.*|answer_.*|score_.*))(_original)*"
 )
 
 
@@ -68,6 +80,36 @@ def plain(name: str) -> str:
 
 def about_the_review(name: str) -> bool:
     return plain(name) in TEXT or _OTHER_SUBJECTS.isdisjoint(words(name))
+
+
+def has_text_word(name: str) -> bool:
+    return plain(name) in TEXT or not (_TEXT_WORDS | TEXT).isdisjoint(words(name))
+
+
+def is_title(name: str) -> bool:
+    return not _TITLE_WORDS.isdisjoint(words(name))
+
+
+def is_one_side(name: str) -> bool:
+    """Whether it names the praise or the complaints, where a form asks for them apart."""
+    return about_the_review(name) and not _SIDE_WORDS.isdisjoint(words(name))
+
+
+def is_label(name: str) -> bool:
+    return not LABEL.isdisjoint(words(name))
+
+
+def could_be_rating(name: str) -> bool:
+    return about_the_review(name) and not is_label(name) and _AMOUNT_WORDS.isdisjoint(words(name))
+
+
+def asks_for_verdict(name: str) -> bool:
+    """Whether a yes under this name means that the customer recommends the thing."""
+    return bool(_VERDICT.search(plain(name))) and not plain(name).endswith("id")
+
+
+def is_unnamed(name: str) -> bool:
+    return bool(re.fullmatch(r"column_\d+", name))
 
 
 def best_named(columns: Iterable[str], tiers: Iterable[Collection[str]]) -> list[str]:
@@ -105,3 +147,9 @@ def quoted(names: Iterable[object], most: int = 20) -> str:
     """Names or values for a message."""
     shown = [repr(str(name)[:40]) for name in names]
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+
+
+def with_examples(table: pd.DataFrame, columns: list[str]) -> str:
+    """Columns for a message, each with its first cell."""
+    examples = (quoted(table[name][table[name] != ""].head(1)) or "empty" for name in columns[:20])
+    return ", ".join(f"'{name}' ({example})" for name, example in zip(columns, examples, strict=False))

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +11,21 @@ import numpy as np
 import pandas as pd
 
 from sentivote.errors import InputError
-from sentivote.keys import text_keys
-from sentivote.reviews import limits, names
-from sentivote.reviews.cells import as_text, review_text
+from sentivote.reviews import names
+from sentivote.reviews.cells import as_text
+from sentivote.reviews.decoding import mended
 from sentivote.reviews.folders import review_files
 from sentivote.reviews.grids import in_chunks
-from sentivote.reviews.layout import Layout, find_layout
+from sentivote.reviews.layout import Layout, find_layout, passed_over, sample_of
 from sentivote.reviews.ratings import Scale, parse_ratings
 from sentivote.reviews.repeats import counted_rows
 from sentivote.reviews.tables import CHUNK_ROWS, Source, iter_tables, joined, naming, source_name
+from sentivote.reviews.text_columns import longer_columns
+from sentivote.reviews.texts import TextReader
 from sentivote.sentiment import Floats
 from sentivote.settings import Settings
 
-_MOST_GARBLED_SHARE = 0.1
+_ROWS_AT_A_TIME = 100_000  # each step of tidying and hashing makes a copy
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,12 @@ class Reviews:
     `table` has `id`, `text` ("" if none), `rating` (on the user's scale), `stars` (1-5), `key` (the text's
     hash) and `counted` (False for a second copy or an older version). `others` has the user's other
     columns. `layout` is that of the first file, and `notes` are sentences for the summary.
+
+    `text` is what labelers and students see. Three more columns are "" on most rows:
+
+    - `written`: the text with the site's own sentences, for outputs;
+    - `former_keys`: the keys of the same text read otherwise (garbled, or with those sentences);
+    - `part_keys`: the keys of single columns that another reading may have taken for the whole review.
     """
 
     table: pd.DataFrame
@@ -71,7 +78,7 @@ def read_reviews(
         prefix = f"{part.files[0]['path']}: " if len(parts) > 1 else ""
         notes += [prefix + note for note in part.notes]
         if part.layout != layout:
-            taken = names.quoted(filter(None, (*part.layout.text, part.layout.rating, part.layout.id)))
+            taken = names.quoted(part.layout.columns)
             scale = f", with ratings of {part.layout.scale}" if part.layout.scale else ""
             notes.append(f"{prefix}Read from the columns {taken}{scale}.")
     return Reviews(table, others, layout, [part.files[0] for part in parts], notes)
@@ -86,12 +93,12 @@ def iter_reviews(source: Source, settings: Settings, chunk_rows: int = CHUNK_ROW
     first_row, columns = 1, None
     for part in _expanded(source, settings):
         with naming(part):
-            layout = None
+            reader = None
             for cells in iter_tables(part, settings.encoding, _wanted(settings), chunk_rows):
                 if cells.empty:
                     continue
-                layout = layout or replace(find_layout(cells, settings), scale=settings.scale)
-                chunk = _reviews(cells, layout, first_row, settings)
+                reader = reader or _FileReader(cells, settings)
+                chunk = reader.read(cells, first_row)
                 columns = chunk.others.columns if columns is None else columns
                 yield replace(chunk, others=chunk.others.reindex(columns=columns, fill_value=""))
                 first_row += len(cells)
@@ -134,14 +141,8 @@ def _read(source: Source, settings: Settings, first_row: int, text_optional: boo
     files = [{"path": source_name(source), "sha256": _digest(source, cells), "rows": len(cells)}]
     if cells.empty:
         return Reviews(pd.DataFrame(), pd.DataFrame(), Layout((), None, None), files, [])
-    layout = find_layout(cells, settings, text_optional)
-    if layout.rating:
-        ratings, tops = parse_ratings(cells[layout.rating])
-        if settings.scale or np.isfinite(ratings).any():
-            scale = Scale.parse(settings.scale) if settings.scale else Scale.of(ratings, tops, layout.rating)
-            scale.check_fits(ratings, layout.rating)
-            layout = replace(layout, scale=str(scale))
-    return replace(_reviews(cells, layout, first_row, settings), files=files)
+    reader = _FileReader(cells, settings, text_optional)
+    return replace(reader.read(cells, first_row, whole_file=True), files=files)
 
 
 def _digest(source: Source, cells: pd.DataFrame) -> str:
@@ -151,89 +152,88 @@ def _digest(source: Source, cells: pd.DataFrame) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _reviews(cells: pd.DataFrame, layout: Layout, first_row: int, settings: Settings) -> Reviews:
-    taken = list(dict.fromkeys(filter(None, (*layout.text, layout.rating, layout.id))))
-    # A chunk of JSON records may lack a key that the first chunk had.
-    cells = cells.reset_index(drop=True).assign(**{name: "" for name in taken if name not in cells})
-    numbers = pd.Series(np.arange(first_row, first_row + len(cells)))
-    # A chunk at a time, since each step of tidying and hashing makes a copy.
-    keyed = pd.concat(_keyed_texts(chunk, layout.text) for chunk in in_chunks(cells, 5 * CHUNK_ROWS))
-    ratings, stars, notes = _ratings(cells, layout)
-    table = pd.DataFrame(
-        {
-            "id": as_text(cells[layout.id] if layout.id else numbers).str.strip(),
-            "text": keyed["text"],
-            "rating": ratings,
-            "stars": stars,
-            "key": keyed["key"],
-            "counted": True,
-        }
-    )
-    notes += _file_notes(keyed["text"], cells.attrs, settings)
-    others = cells.drop(columns=taken).rename(columns=names.original)
-    others.attrs = {}
-    return Reviews(table, others, layout, [], notes)
+class _FileReader:
+    """Turns one file's cells into reviews, by the layout that its first cells show."""
 
+    def __init__(self, cells: pd.DataFrame, settings: Settings, text_optional: bool = False) -> None:
+        sample = sample_of(cells)
+        self._settings = settings
+        self._layout = find_layout(sample, settings, text_optional)
+        self._longer_columns = longer_columns(sample, self._layout.text)
+        self._texts = TextReader(self._layout.text, settings)
+        self._first_notes = passed_over(sample, self._layout, settings)
 
-def _file_notes(texts: pd.Series, attrs: dict[Any, Any], settings: Settings) -> list[str]:
-    """Signs that the file was not read as it was meant."""
-    notes = []
-    if short := attrs.get("short_rows"):
-        notes.append(
-            f"Rows with fewer cells than the header: {short['count']:,}, from row {short['first']}. "
-            "Check for a line break outside quotes, or a file cut short."
+    def read(self, unmended: pd.DataFrame, first_row: int, whole_file: bool = False) -> Reviews:
+        cells = mended(unmended.reset_index(drop=True))
+        # A chunk of JSON records may lack a key that the first chunk had.
+        absent = {name: "" for name in (*self._layout.columns, *self._longer_columns) if name not in cells}
+        unmended = unmended.reset_index(drop=True).set_axis(cells.columns, axis=1).assign(**absent)
+        cells = cells.assign(**absent)
+
+        layout, ratings, stars = self._ratings(cells, whole_file)
+        self._texts.study(cells, stars)
+        chunks = zip(in_chunks(cells, _ROWS_AT_A_TIME), in_chunks(unmended, _ROWS_AT_A_TIME), strict=True)
+        texts = pd.concat(self._texts.read(*chunk, self._longer_columns) for chunk in chunks)
+        numbers = pd.Series(np.arange(first_row, first_row + len(cells)))
+        table = pd.DataFrame(
+            {
+                "id": as_text(cells[layout.id] if layout.id else numbers).str.strip(),
+                "text": texts.pop("text"),
+                "rating": ratings,
+                "stars": stars if layout.scale else np.nan,
+                "key": texts.pop("key"),
+                "counted": True,
+                **texts,
+            }
         )
-    guessed = None if settings.encoding else attrs.get("encoding")
-    if guessed and not guessed.startswith("utf") and len(odd := texts[~texts.str.isascii()]):
-        # No language of these encodings is written mostly in accents and symbols.
-        if (2 * odd.str.count(r"[^\x00-\x7f]") > odd.str.len()).sum() > _MOST_GARBLED_SHARE * len(texts):
-            raise InputError(
-                f"It is not UTF-8, and as {guessed} its reviews are nonsense, such as "
-                f"{names.quoted(odd[:1])}. Name its encoding with --encoding (such as gbk, cp932, cp1251 or "
-                "cp1256), or save it as UTF-8."
-            )
-        notes.append(
-            f"The file is not valid UTF-8 and was read as {guessed}. If text such as "
-            f"{names.quoted([min(odd.head(100), key=len)])} looks wrong, name the encoding with --encoding."
-        )
-    if damaged := texts.str.contains("\ufffd", regex=False).sum():
-        notes.append(f"Texts with a character that could not be read (see --encoding): {damaged:,}.")
-    return notes
+        notes, self._first_notes = self._first_notes, []
+        if layout.rating:
+            notes += _unread_ratings(cells[layout.rating], ratings)
+        notes += [
+            *cells.attrs.get("notes", []),
+            *self._encoding_notes(table["text"], cells),
+            *self._texts.notes(),
+        ]
+        others = cells.drop(columns=layout.columns).rename(columns=names.original)
+        others.attrs = {}
+        return Reviews(table, others, layout, [], notes)
 
-
-def _keyed_texts(cells: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
-    parts = [review_text(cells[name]) for name in columns] or [pd.Series("", cells.index)]
-    texts = reduce(lambda title, body: (title + "\n" + body).str.strip(), parts)
-    lengths = texts.str.len()
-    if lengths.max() > limits.REVIEW_CHARACTERS:
-        raise limits.past_limit(
-            f"The review that starts {names.quoted([texts[lengths.idxmax()]])}",
-            limits.REVIEW_CHARACTERS,
-            "characters",
-            "Shorten or remove it.",
-        )
-    rows, distinct = pd.factorize(texts)
-    return pd.DataFrame(
-        {"text": texts, "key": pd.array(text_keys(distinct.tolist()), dtype="str").take(rows)}
-    )
-
-
-def _ratings(cells: pd.DataFrame, layout: Layout) -> tuple[Floats, Floats, list[str]]:
-    """Ratings, stars, and a note on the cells that gave none."""
-    stars = np.full(len(cells), np.nan)
-    if layout.rating is None:
-        return stars, stars, []
-    ratings = parse_ratings(cells[layout.rating])[0]
-    if layout.scale:
-        scale = Scale.parse(layout.scale)
+    def _ratings(self, cells: pd.DataFrame, whole_file: bool) -> tuple[Layout, Floats, Floats]:
+        """The layout with its scale, the ratings and their stars. A chunk's own scale is only a guess."""
+        layout, given = self._layout, self._settings.scale
+        no_stars = np.full(len(cells), np.nan)
+        if layout.rating is None:
+            return layout, no_stars, no_stars
+        ratings, tops = parse_ratings(cells[layout.rating])
+        if not (given or np.isfinite(ratings).any()):
+            return layout, ratings, no_stars
+        if not (given or whole_file):
+            with suppress(InputError):
+                return layout, ratings, Scale.of(ratings, tops, layout.rating).stars(ratings)
+            return layout, ratings, no_stars
+        scale = Scale.parse(given) if given else Scale.of(ratings, tops, layout.rating)
+        if whole_file:
+            scale.check_fits(ratings, layout.rating)
         ratings = np.where(scale.holds(ratings), ratings, np.nan)
-        stars = scale.stars(ratings)
-    unread = as_text(cells[layout.rating][np.isnan(ratings)]).str.strip()
+        return replace(layout, scale=str(scale)), ratings, scale.stars(ratings)
+
+    def _encoding_notes(self, texts: pd.Series, cells: pd.DataFrame) -> Iterator[str]:
+        guessed = None if self._settings.encoding else cells.attrs.get("encoding")
+        if guessed and not guessed.startswith("utf") and len(odd := texts[~texts.str.isascii()]):
+            yield (
+                f"The file is not valid UTF-8 and was read as {guessed}. If text such as "
+                f"{names.quoted([min(odd.head(100), key=len)])} looks wrong, name the right one "
+                "with --encoding."
+            )
+        if damaged := texts.str.contains("\ufffd").sum():
+            yield f"Texts with a character that could not be read (see --encoding): {damaged:,}."
+
+
+def _unread_ratings(column: pd.Series, ratings: Floats) -> Iterator[str]:
+    unread = as_text(column[np.isnan(ratings)]).str.strip()
     unread = unread[~unread.str.lower().isin(names.MISSING)]
-    if unread.empty:
-        return ratings, stars, []
-    note = (
-        f"Rows with an unreadable or off-scale rating, which go by their text alone: {len(unread):,} "
-        f"({names.quoted(unread.unique()[:4], 3)})."
-    )
-    return ratings, stars, [note]
+    if len(unread):
+        yield (
+            f"Rows with an unreadable or off-scale rating, which go by their text alone: {len(unread):,} "
+            f"({names.quoted(unread.unique()[:4], 3)})."
+        )

@@ -10,8 +10,8 @@ import pandas as pd
 from sentivote.errors import InputError
 from sentivote.reviews import limits, names
 from sentivote.reviews.cells import cell_text
+from sentivote.reviews.decoding import lines_of
 from sentivote.reviews.grids import in_chunks
-from sentivote.reviews.opening import lines_of
 
 Record = dict[str, Any]
 

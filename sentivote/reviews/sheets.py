@@ -1,6 +1,5 @@
 """The rows of the sheet that holds a workbook's table."""
 
-import re
 import zipfile
 from collections.abc import Collection, Iterator
 from itertools import islice
@@ -9,16 +8,15 @@ from typing import IO
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from sentivote.errors import InputError
-from sentivote.reviews import limits, names
+from sentivote.reviews import names
 from sentivote.reviews.cells import cell_text
-from sentivote.reviews.grids import HEAD_ROWS, Row
-
-_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+from sentivote.reviews.headers import HEAD_ROWS, Row
+from sentivote.reviews.sheet_sizes import check_workbook_size
 
 
 def open_workbook(stream: IO[bytes], packed_size: int) -> CalamineWorkbook:
     if zipfile.is_zipfile(stream):
-        _check_size(zipfile.ZipFile(stream), packed_size)
+        check_workbook_size(zipfile.ZipFile(stream), packed_size)
     stream.seek(0)
     return CalamineWorkbook.from_filelike(stream)
 
@@ -34,7 +32,8 @@ def sheet_rows(workbook: CalamineWorkbook, wanted: Collection[str]) -> Iterator[
     headers = {sheet.name: header for sheet in sheets if (header := _header(sheet, wanted))}
     if len(set(headers.values())) > 1:
         raise InputError(
-            f"The sheets {names.quoted(headers)} hold different tables. Save the one that you mean by itself."
+            "Its sheets hold different tables. Save the one that you mean by itself.",
+            cells=f"They are {names.quoted(headers)}.",
         )
     longest = sorted(sheets, key=lambda sheet: sheet.height)[-1:]
     for sheet in [sheet for sheet in sheets if sheet.name in headers] or longest:
@@ -55,21 +54,3 @@ def _header(sheet: CalamineSheet, wanted: Collection[str]) -> tuple[str, ...]:
         if is_full and any(names.plain(cell[:60]) in wanted for cell in filled):
             return tuple(row)
     return ()
-
-
-def _check_size(archive: zipfile.ZipFile, packed_size: int) -> None:
-    limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()), packed_size)
-    for name in archive.namelist():
-        with archive.open(name) as member:
-            last_cell = _LAST_CELL.search(member.read(4096))
-        if last_cell:
-            letters, rows = last_cell.groups()
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-            # The whole rectangle up to the last cell is held in memory, however empty.
-            if columns * int(rows) > limits.SHEET_CELLS:
-                raise limits.past_limit(
-                    f"A sheet that reaches cell {letters.decode()}{int(rows)}",
-                    limits.SHEET_CELLS,
-                    "cells",
-                    "Delete the stray cells, or save the sheet as CSV.",
-                )

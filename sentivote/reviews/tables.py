@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from gzip import BadGzipFile
 from pathlib import Path
 from typing import IO, TypeAlias
+from xml.parsers.expat import ExpatError
 
 import pandas as pd
 import pyarrow as pa
@@ -16,16 +17,26 @@ from python_calamine import CalamineError
 from sentivote.errors import InputError
 from sentivote.reviews import limits, names
 from sentivote.reviews.cells import as_text, cell_text, unguard_formulas, without_objects
+from sentivote.reviews.decoding import mended, open_text
 from sentivote.reviews.delimited import delimited_tables
 from sentivote.reviews.grids import grid_tables, in_chunks
-from sentivote.reviews.opening import JSON_SUFFIXES, SHEET_SUFFIXES, open_bytes, open_text
+from sentivote.reviews.opening import JSON_SUFFIXES, SHEET_SUFFIXES, open_bytes
+from sentivote.reviews.parquet import parquet_tables
 from sentivote.reviews.records import json_tables
 from sentivote.reviews.sheets import open_workbook, sheet_rows
 
 Source: TypeAlias = str | Path | pd.DataFrame
 
 CHUNK_ROWS = 20_000
-_DAMAGE = (zipfile.BadZipFile, BadGzipFile, zlib.error, EOFError, CalamineError, pa.ArrowException)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    BadGzipFile,
+    zlib.error,
+    EOFError,
+    CalamineError,
+    ExpatError,
+    pa.ArrowException,
+)
 _JSON_START = re.compile(r'\ufeff?\s*(\[\s*)?\{\s*"')
 
 
@@ -39,7 +50,7 @@ def naming(source: Source) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{source_name(source)}: {error}") from None
+        raise InputError(f"{source_name(source)}: {error}", cells=error.cells) from None
 
 
 def read_table(source: Source, encoding: str | None = None) -> pd.DataFrame:
@@ -49,7 +60,7 @@ def read_table(source: Source, encoding: str | None = None) -> pd.DataFrame:
 
 
 def text_table(source: Source, encoding: str | None, wanted: Collection[str]) -> pd.DataFrame:
-    table = joined(iter_tables(source, encoding, wanted))
+    table = mended(joined(iter_tables(source, encoding, wanted)))
     return pd.DataFrame({name: as_text(table[name]) for name in table})
 
 
@@ -68,7 +79,7 @@ def iter_tables(
     """At least one table of up to `chunk_rows` rows. Parquet and DataFrames keep their columns' types.
 
     `wanted` holds the plain names of columns by which to know the header, the sheet or the JSON records.
-    A table from a text file has its `attrs["encoding"]`.
+    A table from a text file has its `attrs["encoding"]`. The cells are yet to be `mended`.
     """
     if isinstance(source, pd.DataFrame):
         yield from in_chunks(_with_plain_columns(source), chunk_rows)
@@ -76,7 +87,11 @@ def iter_tables(
     if not isinstance(source, str | Path):
         raise InputError("Pass the path of a file, or a pandas DataFrame.")
     with _reading(source) as path:
-        yield from _file_tables(path, encoding, wanted, chunk_rows)
+        expanded = 0
+        for table in _file_tables(path, encoding, wanted, chunk_rows):
+            expanded += int(table.memory_usage(index=False).sum())
+            limits.check_expanded_size(expanded, path.stat().st_size)
+            yield table
 
 
 def read_tabs(source: str | Path) -> dict[str, list[list[str]]]:
@@ -102,7 +117,7 @@ def _reading(source: str | Path) -> Iterator[Path]:
         yield path
     except (*_DAMAGE, UnicodeError, NotImplementedError) as error:
         raise InputError(
-            f"It is damaged, or not what its name says ({error}). Export or copy it again."
+            "It is damaged, or not what its name says. Export or copy it again.", cells=f"({error})"
         ) from None
     except RecursionError:
         raise limits.too_deep() from None
@@ -115,7 +130,7 @@ def _file_tables(
 ) -> Iterator[pd.DataFrame]:
     with open_bytes(path) as (stream, suffix):
         if suffix == ".parquet":
-            yield from _parquet_tables(stream, path.stat().st_size, chunk_rows)
+            yield from map(_with_plain_columns, parquet_tables(stream, path.stat().st_size, chunk_rows))
         elif suffix in SHEET_SUFFIXES:
             workbook = open_workbook(stream, path.stat().st_size)
             yield from grid_tables(sheet_rows(workbook, wanted), wanted, chunk_rows)
@@ -142,26 +157,9 @@ def _text_tables(
         return
     for table in delimited_tables(text, wanted, chunk_rows):
         for name in table:
-            if table[name].str.startswith("'").any():
-                table[name] = unguard_formulas(table[name])
-        table.columns = names.distinct(unguard_formulas(table.columns.to_series()))
+            table[name] = unguard_formulas(table[name])
+        table.columns = names.distinct(unguard_formulas(pd.Series(table.columns)))
         yield table
-
-
-def _parquet_tables(stream: IO[bytes], packed_size: int, chunk_rows: int) -> Iterator[pd.DataFrame]:
-    from pyarrow import parquet
-
-    file = parquet.ParquetFile(stream, pre_buffer=False)
-    groups = map(file.metadata.row_group, range(file.num_row_groups))
-    limits.check_unpacked_size(
-        sum(max(group.total_byte_size, group.num_rows) for group in groups), packed_size
-    )
-    batches = file.iter_batches(chunk_rows) if file.metadata.num_rows else [file.schema_arrow.empty_table()]
-    for batch in batches:
-        table = pa.table(batch)
-        while any(pa.types.is_struct(field.type) for field in table.schema):
-            table = table.flatten()
-        yield _with_plain_columns(table.to_pandas(integer_object_nulls=True))
 
 
 def _with_plain_columns(frame: pd.DataFrame) -> pd.DataFrame:

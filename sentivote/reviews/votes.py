@@ -61,8 +61,8 @@ def _votes(table: pd.DataFrame) -> pd.DataFrame:
     twice = votes[votes.duplicated(["id", "labeler"])]
     if len(twice):
         raise InputError(
-            f"'{twice['labeler'].iloc[0]}' gives two different labels to the id '{twice['id'].iloc[0]}'. "
-            "Keep one."
+            "A labeler has two votes on one review. Keep one.",
+            cells="'{labeler}' gives two different labels to the id '{id}'.".format(**twice.iloc[0]),
         )
     return votes
 
@@ -82,8 +82,8 @@ def _confidences(column: pd.Series) -> Floats:
     unread = ~np.isfinite(numbers) & ~cells.str.lower().isin(names.MISSING)
     if unread.any():
         raise InputError(
-            f"The column '{column.name}' holds {names.quoted(cells[unread], 5)}. "
-            "Write numbers, or leave the cells empty."
+            "A confidence is not a number. Write numbers, or leave the cells empty.",
+            cells=f"The column '{column.name}' holds {names.quoted(cells[unread], 5)}.",
         )
     return np.asarray(np.where(cells.str.endswith("%"), numbers / 100, numbers), float)[codes]
 

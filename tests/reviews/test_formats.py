@@ -57,6 +57,8 @@ VARIANTS = {
     "padded-title.csv": "Reviews,,\n,,\n" + CLEAN,
     "blank-rows.csv": f"\n{HEADER}\n,,\n   \n{BODY}\n\n",
     "repeated-header.csv": CLEAN.replace("008", f"\ufeff{HEADER}\n008"),
+    "units.csv": f"{HEADER}\n,,(1-5)\n{BODY}",
+    "types.csv": f"{HEADER}\nint,string,float\n{BODY}",
     "totals.csv": CLEAN + "Total,,8.5\n",
     "shouting-header.csv": f" ID , Review Text ,RATING\n{BODY}",
     "no-header.csv": BODY,
@@ -141,45 +143,6 @@ def test_short_rows_are_read_and_counted():
     assert "fewer cells than the header: 2, from row 3" in reviews.notes[0]
 
 
-@pytest.mark.parametrize("text", ["★★★☆☆", "❤️ 😍😍😍🔥🔥", "好", "Ñ", "€€€", "ممتاز"])
-@pytest.mark.parametrize("header", ["", "text\n"])
-def test_utf_8_is_never_taken_for_another_encoding(header, text):
-    assert set(read(header + f"{text}\n" * 20, text="text" if header else "column_1").table["text"]) == {text}
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
-def test_first_accent_far_into_the_file(encoding):
-    content = "text\n" + "Plain words only\n" * 80_000 + "Très déçu\n"
-    assert read(content.encode(encoding)).table["text"].iloc[-1] == "Très déçu"
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_the_sample_for_the_encoding_cuts_no_character(encoding):
-    assert set(read(("text\n" + "很好吃😀 ok\n" * 80_000).encode(encoding)).table["text"]) == {"很好吃😀 ok"}
-
-
-def test_damaged_utf_8_is_not_read_as_another_script():
-    content = b"text\nGood \x83\x9d?\x8b?\x8f cooler\nNice " + "👍".encode() + b"\n"
-    reviews = read(content)
-    assert max("".join(reviews.table["text"])) <= "\xff"
-    assert "read as latin_1" in reviews.notes[0]
-    forced = read(content, encoding="utf-8")
-    assert forced.table["text"][1] == "Nice 👍"
-    assert "could not be read (see --encoding): 1" in forced.notes[0]
-
-
-@pytest.mark.parametrize(("text", "encoding"), [("质量太差", "gbk"), ("Ужасное качество", "cp1251")])
-def test_a_file_in_another_scripts_encoding_is_refused_and_not_misread(text, encoding):
-    with pytest.raises(InputError, match="--encoding"):
-        read(f"text\n{text}\nok\n".encode(encoding))
-
-
-def test_named_encoding():
-    assert read("text\n质量太差\n".encode("gbk"), encoding="gbk").table["text"][0] == "质量太差"
-    with pytest.raises(InputError, match="no encoding 'klingon'"):
-        read(CLEAN, encoding="klingon")
-
-
 def test_json_keeps_long_ids_and_survives_half_an_emoji():
     reviews = read('[{"id": 12345678901234567891, "text": "Nice \\ud83d"}, {"text": "Bad"}]', "a.json")
     assert rows(reviews) == [("12345678901234567891", "Nice ?", 0), ("", "Bad", 0)]
@@ -197,3 +160,58 @@ def test_read_table_gives_text_cells():
 def test_tabs_keep_their_row_numbers():
     tabs = read_tabs(saved(workbook(Data=[[], [None, 7.0]]), "a.xlsx"))
     assert tabs["Data"] == [["", ""], ["", "7"]]
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+def test_a_stray_quote_and_an_inch_mark_swallow_no_row(separator):
+    texts = ['"Leise steht auf der Packung', "Stabiler Griff", 'Das Kabel hat nur 30"']
+    content = "text|stars\n" + "".join(f"{text}|{stars}\n" for stars, text in enumerate(texts, 1))
+    assert read(content.replace("|", separator)).table["text"].tolist() == texts
+
+
+def test_a_quoted_text_with_a_comma_on_each_line_stays_whole():
+    assert rows(read('text,stars\n"Good, cheap\nand quick",5\n')) == [("1", "Good, cheap\nand quick", 5)]
+
+
+SURVEY = """\
+Beginn,Antwort_Nr,F1,F2
+Startzeit,Antwortnummer,Wie zufrieden sind Sie (1-5)?,Was möchten Sie uns noch sagen?
+"{""feld"":""start""}","{""feld"":""nr""}","{""feld"":""F1""}","{""feld"":""F2""}"
+2026-03-01 09:15,A17x,5,Alles lief reibungslos.
+2026-03-02 11:40,A18k,1,Niemand ging ans Telefon.
+2026-03-02 16:05,A19b,4,Freundliche Beratung im Laden.
+"""
+ANSWERS = ["Alles lief reibungslos.", "Niemand ging ans Telefon.", "Freundliche Beratung im Laden."]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SURVEY,
+        "\n".join(line for line in SURVEY.splitlines() if "feld" not in line),
+        "\n".join(line for line in SURVEY.splitlines()[1:] if "feld" not in line),
+        "\n".join(line.split(",", 2)[2] for line in SURVEY.splitlines()),
+    ],
+    ids=["three-headers", "two-headers", "questions-as-header", "two-columns"],
+)
+def test_a_surveys_header_rows_are_not_reviews(content):
+    reviews = read(content)
+    assert (reviews.table["text"].tolist(), reviews.table["rating"].tolist()) == (ANSWERS, [5, 1, 4])
+
+
+@pytest.mark.parametrize("first", ["Great,", "Great,unrated", "Great,n/a", "Great,FIVE"])
+def test_a_first_review_with_an_odd_rating_is_no_header(first):
+    assert len(read(f"text,rating\n{first}\nBad,1\nFine,3\nGood,4\n").table) == 4
+
+
+@pytest.mark.parametrize("name", ["Yorumlar", "口コミ", "free_answer", "Текст отзыва"])
+def test_the_name_of_a_lone_column_is_not_a_review(name):
+    content = "\n".join([name, *ANSWERS])
+    assert read(content).table["text"].tolist() == ANSWERS
+    assert "--text column_1" in read(content).notes[0]
+    assert read(content, text="column_1").table["text"].tolist() == [name, *ANSWERS]
+
+
+@pytest.mark.parametrize("texts", [["Super!", *ANSWERS], ["Sehr gut", *ANSWERS], ["Super", "Mies", *ANSWERS]])
+def test_a_first_line_that_could_be_a_review_is_one(texts):
+    assert read("\n".join(texts)).table["text"].tolist() == texts

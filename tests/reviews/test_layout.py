@@ -6,9 +6,11 @@ import pytest
 
 from sentivote.cli.summaries import describe_layout
 from sentivote.errors import InputError
+from sentivote.keys import text_keys
 from sentivote.reviews import Layout, read_reviews
 from sentivote.settings import Settings
 from tests.reviews.helpers import read, rows
+from tests.reviews.shops import SHOPS
 
 
 def test_ids_keep_zeros_and_words_for_nothing_are_texts():
@@ -56,14 +58,14 @@ def test_unknown_names_go_by_content():
     assert reviews.layout == Layout(("treść",), "ocena", None, "1-5")
 
 
-@pytest.mark.parametrize("header", ["pros,cons", "review,comment", "text,text"])
+@pytest.mark.parametrize("header", ["plus,minus", "review,comment", "text,text"])
 def test_two_possible_texts_are_shown_with_the_option(header):
-    with pytest.raises(InputError, match=r"could be the text: .*'Light and quick'.*--text"):
+    with pytest.raises(InputError, match=r"(?s)could be the text.*--text.*'Light and quick'"):
         read(f"{header}\nLight and quick,Far too loud\nLooks very good,Costs a lot\n")
 
 
 def test_two_possible_ratings():
-    with pytest.raises(InputError, match=r"'food_rating'.*'service_rating'.*--rating"):
+    with pytest.raises(InputError, match=r"(?s)--rating.*'food_rating'.*'service_rating'"):
         read("text,food_rating,service_rating\nFine,4,2\n")
 
 
@@ -79,7 +81,7 @@ def test_options_override_and_join_title_and_body():
     reviews = read(content, text=["title", "body"], rating="none", id="n")
     assert rows(reviews) == [("a", "Bad\nBroke", 0), ("b", "Fine", 0)]
     assert list(reviews.others) == ["id_original", "rating_original"]
-    with pytest.raises(InputError, match=r"no column 'stars' for --rating.*'Title'"):
+    with pytest.raises(InputError, match=r"(?s)no column 'stars' for --rating.*'Title'"):
         read(content, rating="stars")
 
 
@@ -120,3 +122,89 @@ def test_a_file_with_no_header_loses_no_review(content, layout):
 def test_titles_that_spell_the_stars_and_ids_are_never_the_text(content):
     with pytest.raises(InputError, match="No column looks like review text"):
         read(content)
+
+
+def found(**columns):
+    return read_reviews(pd.DataFrame(columns), Settings())
+
+
+@pytest.mark.parametrize("language", SHOPS)
+def test_under_unknown_names_the_review_and_the_rating_are_taken_and_the_reply_is_named(language):
+    stars, texts, replies = zip(*SHOPS[language], strict=True)
+    reviews = found(aa=[1, 2, 1, 1, 1], bb=stars, cc=texts, dd=replies)
+    assert reviews.layout == Layout(("cc",), "bb", None, "1-5")
+    assert "not read: 'dd'" in reviews.notes[0]
+    assert reviews.table["part_keys"].tolist() == text_keys(replies)
+
+
+def test_a_reply_under_a_usual_name_for_the_text_is_not_read_in_silence():
+    _, texts, replies = zip(*SHOPS["pl"], strict=True)
+    with pytest.raises(InputError, match="--text"):
+        found(opinia=texts, comment=replies)
+
+
+def test_praise_and_complaints_are_read_together():
+    reviews = found(Liked=["Big room", "", "Quiet street"], Disliked=["None", "Cold shower", "Thin walls"])
+    assert reviews.table["text"].tolist() == ["Big room", "Cold shower", "Quiet street\nThin walls"]
+    assert reviews.table["written"].tolist() == ["Big room\nNone", "", ""]
+    assert reviews.table["part_keys"][2].split() == text_keys(["Quiet street", "Thin walls"])
+
+
+BODIES = ["Benutze ihn jeden Tag im Büro", "Kam nach zwei Tagen an", "Ein Geschenk für meine Mutter", "Naja"]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Vorteile": ["Sehr leise", "Sieht gut aus", "Recht leicht", "Nicht teuer"]}
+        | {"Nachteile": ["Kabel zu kurz", "Wird heiß", "Deckel klemmt", "Riecht stark"]},
+        {"Kritik": ["", "Deckel klemmt", "", "Riecht stark"], "Sterne": [5, 1, 5, 2]},
+        {"Kritik": ["", "", "", "Riecht stark"], "Kommentar": [*BODIES[:3], ""]},
+    ],
+    ids=["side-by-side", "on-low-ratings", "in-place-of-the-text"],
+)
+def test_an_opinion_in_other_columns_is_not_left_unread(columns):
+    with pytest.raises(InputError, match="repeat it to join"):
+        found(**{"Kommentar": BODIES} | columns)
+
+
+def test_a_title_is_named_and_names_and_products_are_not():
+    reviews = found(
+        Kunde=["Anna Meier", "Jan Vogt", "Eva Lang", "Udo Kern"],
+        Artikel=["Kocher aus Stahl", "Kocher aus Stahl", "Kocher aus Glas", "Kocher aus Stahl"],
+        Titel=["Guter Kauf", "Ging schnell", "Kam gut an", "Eher mau"],
+        Kommentar=BODIES,
+    )
+    assert reviews.layout.text == ("Kommentar",)
+    assert "not read: 'Titel'." in reviews.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("Empfehlung", ["ja", "nein", "ja", "nein"]),
+        ("is_recommended", [1, 0, 1, 0]),
+        ("voted_up", [True, False, True, False]),
+        ("x", ["👍", "👎", "👍", "👎"]),
+        ("x", ["5 звёзд", "1 звезда", "5 звёзд", "1 звезда"]),
+        ("x", [10, 1, 10, 1]),
+    ],
+)
+def test_ratings_of_other_kinds(name, cells):
+    assert found(text=BODIES, **{name: cells}).table["stars"].tolist() == [5, 1, 5, 1]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [{"geprüft": ["ja", "nein", "ja", "ja"]}, {"x": [1, 3, 1, 2]}, {"x": [5, 1, 4, 5], "y": [4, 2, 5, 5]}],
+)
+def test_a_column_that_may_be_a_rating_is_named_and_not_taken(columns):
+    reviews = found(text=BODIES, **columns)
+    assert reviews.layout.rating is None
+    assert all(f"'{name}'" in reviews.notes[0] for name in columns)
+
+
+def test_evenly_spread_numbers_are_ratings_only_if_they_go_with_the_wording(sample_reviews):
+    table = pd.read_csv(sample_reviews).groupby("rating").head(30).sample(frac=1, random_state=0)
+    codes = [1 + row % 5 for row in range(len(table))]
+    assert found(text=table["text"], aa=codes, bb=table["rating"]).layout.rating == "bb"

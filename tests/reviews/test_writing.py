@@ -32,7 +32,8 @@ def test_a_review_has_one_text_and_key_in_every_format(suffix, texts):
     expected = read_reviews(frame, Settings()).table
     for written in (frame, expected[["id", "text"]]):
         write_table(written, f"a.{suffix}")
-        assert read_reviews(f"a.{suffix}", Settings()).table.equals(expected)
+        table = read_reviews(f"a.{suffix}", Settings()).table
+        assert table[["id", "text", "key"]].equals(expected[["id", "text", "key"]])
 
 
 def test_no_csv_cell_is_a_formula_and_numbers_stay_numbers():

@@ -1,0 +1,187 @@
+"""A site's own sentences among its reviews: notices, promotion lines, canned replies and placeholders.
+
+Many customers may write the same complaint, and that must never be set aside. So a shared sentence is the
+site's only if customers would not write it so: see `_is_the_sites` and `_is_placeholder`.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from sentivote.reviews.prose import WordLeanings
+from sentivote.sentiment import Floats
+from sentivote.text import letter_count
+
+_FEWEST_TEXTS, _SMALLEST_SHARE = 5, 0.005
+_FEWEST_PLACEHOLDERS = 4
+_MOST_LAYERS = 3
+_END_CHARACTERS = 1_000
+
+# The fewest letters that make a shared sentence the site's, by what else speaks for that.
+_BRACKETED_LETTERS = 12
+_ANY_RATING_LETTERS = 18
+_OWN_LINE_LETTERS = 25
+_INLINE_LETTERS = 60
+_CERTAIN_LETTERS = 100
+
+_GAP = re.compile(r"(\s*\n\s*|(?<=[.!?…؟।\])])[ \t]+|(?<=[。！？】）])[ \t]*|[ \t]+(?=[\[(])|(?=[【（]))")
+_BRACKETED = re.compile(r"[\[(【（][^\[(【（]*[\])】）]\.?")
+_NOT_LETTERS = re.compile(r"[\W\d]+")
+
+
+@dataclass(frozen=True)
+class SiteText:
+    """What to set aside from one column of texts."""
+
+    openings: tuple[str, ...] = ()
+    endings: tuple[str, ...] = ()
+    placeholders: tuple[str, ...] = ()
+
+    def extended(self, texts: pd.Series, stars: Floats) -> Self:
+        """This, and what more these texts show. `stars` is NaN where a text has no rating."""
+        sample = pd.DataFrame({"text": texts.array, "stars": stars})
+        found = self
+        for _ in range(_MOST_LAYERS):  # a notice may stand before a promotion line
+            rest = sample.assign(text=found.remove_from(sample["text"])[0]).query("text != ''")
+            openings, endings = (tuple(_shared_ends(rest, at_start)) for at_start in (True, False))
+            if not (openings or endings):
+                break
+            found = replace(found, openings=found.openings + openings, endings=found.endings + endings)
+        return replace(found, placeholders=found.placeholders + tuple(_placeholders(rest)))
+
+    def remove_from(self, texts: pd.Series) -> tuple[pd.Series, Counter[str]]:
+        """The texts without the site's sentences, and how many texts held each."""
+        counts: Counter[str] = Counter()
+        for sentence in (*self.openings, *self.endings, *self.placeholders):
+            if sentence in self.placeholders:
+                rest = texts.mask(texts == sentence, "")
+            elif sentence in self.openings:
+                rest = texts.str.removeprefix(sentence).str.lstrip()
+            else:
+                rest = texts.str.removesuffix(sentence).str.rstrip()
+            counts[sentence] += int((rest != texts).sum())
+            texts = rest
+        return texts, +counts
+
+
+class _Text(NamedTuple):
+    """`pieces` are its sentences and the gaps between them in turn, from the end that is looked at."""
+
+    pieces: list[str]
+    stars: float
+
+
+def _shared_ends(sample: pd.DataFrame, at_start: bool) -> Iterator[str]:
+    """The site's openings, or its endings."""
+    distinct = sample.drop_duplicates("text")
+    fewest = max(_FEWEST_TEXTS, _SMALLEST_SHARE * len(distinct))
+    # Only texts whose first or last few characters are common need to be split into sentences.
+    tips = distinct["text"].str.slice(0, 8) if at_start else distinct["text"].str.slice(-8)
+    likely = distinct[tips.map(tips.value_counts()) >= fewest]
+    texts = [
+        _Text(
+            _GAP.split(text[:_END_CHARACTERS]) if at_start else _GAP.split(text[-_END_CHARACTERS:])[::-1],
+            stars,
+        )
+        for text, stars in zip(likely["text"].tolist(), likely["stars"].tolist(), strict=True)
+    ]
+    texts = [_Text(_from_first_sentence(pieces), stars) for pieces, stars in texts]
+
+    def search(group: list[_Text], depth: int) -> Iterator[str]:
+        branches = _branches(group, depth, fewest)
+        for branch in branches:
+            sharers, last = _as_far_as_shared(branch, depth, fewest)
+            pieces = sharers[0].pieces[: last + 1]
+            sentence = "".join(pieces if at_start else pieces[::-1]).strip()
+            rivals = sum(len(other) >= len(branch) / 3 for other in branches) - 1
+            if _is_the_sites(sentence, sharers, last, rivals, sample, at_start):
+                yield sentence
+            else:  # several canned replies may share a signature
+                yield from search(sharers, last + 2)
+
+    return search(texts, 0)
+
+
+def _from_first_sentence(pieces: list[str]) -> list[str]:
+    return pieces if pieces[0] else pieces[2:]
+
+
+def _branches(group: list[_Text], depth: int, fewest: float) -> list[list[_Text]]:
+    """The texts by their sentence at `depth`, where enough of them go on to say different things."""
+    by_sentence = defaultdict(list)
+    for text in group:
+        if len(text.pieces) > depth + 2:
+            by_sentence[tuple(text.pieces[max(depth - 1, 0) : depth + 1])].append(text)
+    return [
+        branch
+        for branch in by_sentence.values()
+        if len(branch) >= fewest
+        and len({_NOT_LETTERS.sub("", "".join(text.pieces[depth + 1 :])) for text in branch}) >= fewest
+    ]
+
+
+def _as_far_as_shared(group: list[_Text], depth: int, fewest: float) -> tuple[list[_Text], int]:
+    """Go on, a sentence at a time, while nearly all the texts agree. A bracket or a line's end stops it."""
+    while not (_BRACKETED.fullmatch(group[0].pieces[depth]) and not depth):
+        largest = max(_branches(group, depth + 2, fewest), key=len, default=[])
+        if len(largest) < 0.9 * len(group):
+            break
+        group, depth = largest, depth + 2
+    return group, depth
+
+
+def _is_the_sites(
+    sentence: str, sharers: list[_Text], last: int, rivals: int, sample: pd.DataFrame, at_start: bool
+) -> bool:
+    letters, stars = letter_count(sentence), np.array([text.stars for text in sharers])
+    only_complaints = np.isfinite(stars).any() and (stars >= 3.5).mean() < 0.1
+    if _BRACKETED.fullmatch(sentence):
+        return letters >= (_OWN_LINE_LETTERS if only_complaints else _BRACKETED_LETTERS)
+    if letters < _ANY_RATING_LETTERS or (at_start and only_complaints):
+        return False
+    # A site puts its sentence in one place. Customers put theirs anywhere, and pick among stock phrases.
+    holders = sample["text"][sample["text"].str.contains(sentence, regex=False)]
+    in_place = holders.str.startswith(sentence) if at_start else holders.str.endswith(sentence)
+    if in_place.mean() < 0.8 or (rivals >= 3 and letters < _CERTAIN_LETTERS):
+        return False
+    if letters >= _INLINE_LETTERS:
+        return True
+    on_own_line = all("\n" in text.pieces[last + 1] for text in sharers)
+    if on_own_line and letters >= _OWN_LINE_LETTERS and sentence[-1] in ".。" and not only_complaints:
+        return True
+    return len(holders) >= len(sample) / 20 and _spans_ratings(stars, sample["stars"].to_numpy())
+
+
+def _spans_ratings(stars: Floats, all_stars: Floats) -> bool:
+    """Whether these ratings reach both ends of the scale, and lean no more than a file's ratings may."""
+    stars, all_stars = stars[np.isfinite(stars)], all_stars[np.isfinite(all_stars)]
+    if not ((stars <= 2).any() and (stars >= 4.5).any()):
+        return False
+    low, high = (stars <= 2.5).mean(), (stars >= 3.5).mean()
+    return bool(low >= (all_stars <= 2.5).mean() / 3 and high >= (all_stars >= 3.5).mean() * 2 / 3)
+
+
+def _placeholders(sample: pd.DataFrame) -> Iterator[str]:
+    """Whole texts that stand for no text: long for a phrase that many rows share, and of every rating."""
+    rated = sample[sample["stars"].notna()]
+    copies = rated["text"].value_counts()
+    for text in copies.index[copies >= max(_FEWEST_PLACEHOLDERS, _SMALLEST_SHARE * len(rated))]:
+        if letter_count(text) >= _ANY_RATING_LETTERS and _is_placeholder(text, rated):
+            yield text
+
+
+def _is_placeholder(text: str, rated: pd.DataFrame) -> bool:
+    is_copy = rated["text"] == text
+    if not _spans_ratings(rated["stars"][is_copy].to_numpy(), rated["stars"].to_numpy()):
+        return False
+    # It holds an opinion if one of its words takes a side in the other texts.
+    others = rated[~is_copy].drop_duplicates()
+    return (
+        len(others) > 0
+        and WordLeanings(others["text"], others["stars"].to_numpy() >= 3.5).strongest(text) < 3
+    )
