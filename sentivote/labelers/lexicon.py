@@ -10,15 +10,15 @@ from typing import ClassVar
 import numpy as np
 
 from sentivote.labelers.base import Labeler
-from sentivote.labelers.emoji import split_emoji
+from sentivote.labelers.emoji import words_and_feelings
 from sentivote.labelers.thresholds import Thresholds
 from sentivote.sentiment import Codes, Floats
 from sentivote.settings import Options
-from sentivote.text import clean, start_and_end
+from sentivote.text import start_and_end
 from sentivote.votes import Abstention, Answer, Vote, Voter
 
-VERSION = 1  # rises with any change that can change a score
-MAX_CHARACTERS = 20_000
+VERSION = 2  # rises with any change that can change a score
+MAX_CHARACTERS = 5_000  # VADER's time grows with the square of the length
 _NO_KNOWN_WORD = Abstention("no known word")
 _MISSING_SPACE = re.compile(r"[.,!?;…](?=[A-Za-z]{2})")
 # Three unknown words, past which no "not" or "very" reaches.
@@ -48,12 +48,12 @@ class Lexicon(Labeler):
         """From -1 to 1, or None if no word of the prepared `text` is in the lexicon."""
 
     def ask(self, texts: Sequence[str], languages: Sequence[str]) -> list[Answer]:
-        cleaned = [clean(text) for text in texts]
-        polarities = [self.polarity(_prepared(text)) for text in cleaned]
+        parts = [words_and_feelings(text) for text in texts]
+        polarities = [self.polarity(_prepared(*part)) for part in parts]
         labels = self.options.labels(np.array(polarities, float)).tolist()
         return [
-            _NO_KNOWN_WORD if polarity is None else Vote(label, (polarity,), len(text) > MAX_CHARACTERS)
-            for text, polarity, label in zip(cleaned, polarities, labels, strict=True)
+            _NO_KNOWN_WORD if polarity is None else Vote(label, (polarity,), len(words) > MAX_CHARACTERS)
+            for (words, _), polarity, label in zip(parts, polarities, labels, strict=True)
         ]
 
     def relabel(self, labels: Codes, scores: Floats) -> Codes:
@@ -65,9 +65,8 @@ def squashed(total: float) -> float:
     return round(total / math.sqrt(total * total + 15), 4)
 
 
-def _prepared(text: str) -> str:
-    text, feelings = split_emoji(start_and_end(text, MAX_CHARACTERS))
-    text = _MISSING_SPACE.sub(_with_space, text)
+def _prepared(words: str, feelings: list[str]) -> str:
+    text = _MISSING_SPACE.sub(_with_space, start_and_end(words, MAX_CHARACTERS))
     return " ".join([text, _OUT_OF_REACH, *feelings]) if feelings else text
 
 

@@ -9,10 +9,9 @@ from pydantic import field_validator
 
 from sentivote.inference import VERSION, Checkpoint, Model, Task, softmax
 from sentivote.labelers.base import Labeler
-from sentivote.labelers.emoji import split_emoji
+from sentivote.labelers.emoji import with_emoji_in_words
 from sentivote.sentiment import ALL_CLASSES
 from sentivote.settings import Names, Options
-from sentivote.text import clean
 from sentivote.votes import Abstention, Answer, Vote, Voter
 
 _ENGLISH = frozenset({"en"})
@@ -78,7 +77,7 @@ class Transformer(Labeler):
         self.model.load()
 
     def ask(self, texts: Sequence[str], languages: Sequence[str]) -> list[Answer]:
-        texts = [_with_emoji_in_words(text) for text in texts]
+        texts = [with_emoji_in_words(text) for text in texts]
         logits, cut = self.model.run(texts)
         scores = softmax(logits[:, self.columns])
         labels = (scores @ np.equal.outer(self.voter.score_classes, ALL_CLASSES)).argmax(axis=1)
@@ -88,9 +87,3 @@ class Transformer(Labeler):
                 texts, labels.tolist(), scores.tolist(), cut.tolist(), strict=True
             )
         ]
-
-
-def _with_emoji_in_words(text: str) -> str:
-    """BERT cannot read an emoji or the word that it touches; DeBERTa reads them all as neutral."""
-    words, feelings = split_emoji(clean(text))
-    return " ".join([words, *(f"({feeling})" for feeling in dict.fromkeys(feelings))]).strip()
