@@ -1,10 +1,11 @@
 """What labelers say: one answer at a time, and as columns over many rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from sentivote.sentiment import ALL_CLASSES, NO_LABEL, Codes, Floats, Mask
@@ -17,6 +18,7 @@ class Vote:
     label: int
     scores: tuple[float, ...] = ()
     cut: bool = False  # the text was shortened to fit the labeler's limit
+    vector: bytes | None = field(default=None, repr=False)  # the text's sentence vector, a byte a number
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +52,7 @@ class Voter:
 
     `scale` is "polarity" (the first score runs from -1 to 1), "probability" (the scores sum to one, and
     `score_classes` gives each one's label), "confidence" (the first score is confidence in the label, on any
-    scale, or NaN) or "none". `kind` says what it is, for priors, where `name` says what it is called here.
+    scale, or NaN) or "none". `kind` says what it is, where `name` says what it is called here.
     """
 
     name: str
@@ -59,6 +61,7 @@ class Voter:
     score_names: tuple[str, ...] = ()
     score_classes: tuple[int, ...] = ()
     classes: tuple[int, ...] = ALL_CLASSES  # the labels it can give
+    languages: tuple[str, ...] = ()  # if it votes in any language but is known to read only some
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
@@ -100,6 +103,7 @@ class Evidence:
 
     `stars` run from 1 to 5, NaN where there are none. `gold` holds people's labels, NO_LABEL elsewhere.
     `classes` are the labels that the task has. `texts` is None for votes that came without their reviews.
+    `vectors` are the texts' sentence vectors, with zeros where there is none; only gold has a use for them.
     """
 
     ballots: tuple[Ballots, ...]
@@ -107,6 +111,8 @@ class Evidence:
     gold: Codes
     texts: NDArray[np.object_] | None = None
     classes: tuple[int, ...] = ALL_CLASSES
+    languages: pd.Categorical | None = None
+    vectors: NDArray[np.int8] | None = None
 
     @classmethod
     def of(cls, ballots: Sequence[Ballots], stars: Floats | None = None, **known: Any) -> Self:
@@ -135,6 +141,8 @@ class Evidence:
             stars=self.stars[rows],
             gold=self.gold[rows],
             texts=None if self.texts is None else self.texts[rows],
+            languages=None if self.languages is None else self.languages[rows],
+            vectors=None if self.vectors is None else self.vectors[rows],
         )
 
 

@@ -54,7 +54,8 @@ class Labeler(ABC):
 
     def knows(self, language: str) -> bool:
         """Whether it should be asked about a text in this language."""
-        return self.languages is None or language == UNKNOWN_LANGUAGE or language in self.languages
+        code = language.partition("-")[0]
+        return self.languages is None or code == UNKNOWN_LANGUAGE or code in self.languages
 
     def check_ready(self) -> None:  # noqa: B027
         """Raise InputError if asking cannot work: a missing key, extra or model. Called before any ask."""
