@@ -63,7 +63,8 @@ def _swallowed_rows(row: Row, separator: str) -> list[Row]:
         return []
     # Prose has commas too, so the lines must also agree in a column of numbers, dates or codes.
     agree = any(all(map(_VALUE.fullmatch, column)) for column in zip(*rows, strict=True))
-    return rows if agree or (separator == "\t" and all(map(all, rows))) else []
+    each_has_text = all(len(each[broken.index(True)]) > 5 for each in rows)
+    return rows if agree or (separator == "\t" and each_has_text) else []
 
 
 def _first_bad_line(reader: Any) -> int:

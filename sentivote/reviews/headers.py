@@ -12,11 +12,14 @@ from sentivote.text import letter_count
 
 HEAD_ROWS = 100
 Row = list[str]
+# Wanting this column, as `--text column_1` does, says that a lone column has no name of its own.
+FIRST_UNNAMED = "column1"
 
 _NAME_CHARACTERS = 60
 _MOST_SUBHEADERS = 3
 _NAME_LIKE = re.compile(r"[^\W\d][^.!?,。，]{0,40}|")
-_IDENTIFIER = re.compile(r"\w*(_|[a-z][A-Z]|\d)\w*")
+_IDENTIFIER = re.compile(r"\w*(_|[a-z][A-Z]|\d)\w*", re.ASCII)
+_QUESTION_MARKS = ("?", "？", "؟")
 # A unit such as "(kg)" or "1-5", JSON, two words, or a word in a script without spaces.
 _CAPTION = re.compile(r"^[(\[{]|^[01] ?[-–] ?\d\d?$|[^\W\d]{2,} +[^\W\d]{3}|[\u0e00-\u0e7f\u3040-\u9fff]{3}")
 
@@ -51,7 +54,11 @@ def find_header(head: list[Row], wanted: Collection[str]) -> Header:
     if known_names(best) or (len(row) > 1 and _looks_like_names(row, below[more:])):
         note = f"Rows under the header that were taken for more header, not for reviews: {more}."
         return Header(row, best + 1 + more, note if more else "")
-    if width == 1 and "column1" not in wanted and _is_lone_name(row[0], [each[0] for each in below if each]):
+    if (
+        width == 1
+        and FIRST_UNNAMED not in wanted
+        and _is_lone_name(row[0], [each[0] for each in below if each])
+    ):
         note = "The first row was taken for the column's name. If it is a review, pass --text column_1."
         return Header(row, best + 1, note)
     return Header([""] * width, 0)
@@ -81,16 +88,25 @@ def _looks_like_names(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _is_lone_name(first: str, reviews: list[str]) -> bool:
-    """Whether the first cell of a table's only column is a name, by being unlike the reviews under it."""
+    """Whether the first cell of a table's only column is a name or a question, as the reviews are not."""
     first = first.strip()
-    if not (reviews and first and _NAME_LIKE.fullmatch(first)) or first in reviews:
+    if not reviews or first in reviews:
         return False
-    if _IDENTIFIER.fullmatch(first):
+    if _IDENTIFIER.fullmatch(first) and first[0].isalpha():
         return True
-    is_short = len(first.split()) == 1 and letter_count(first) <= 15
-    look_alike = sum(len(text.split()) == 1 and bool(_NAME_LIKE.fullmatch(text)) for text in reviews)
-    stands_out = len(reviews) >= 3 and look_alike <= len(reviews) / 10
-    return stands_out and (is_short or (len(first.split()) <= 3 and names.has_text_word(first)))
+
+    def is_name(text: str) -> bool:
+        return (
+            bool(text and _NAME_LIKE.fullmatch(text)) and len(text.split()) <= 4 and letter_count(text) <= 30
+        )
+
+    def is_question(text: str) -> bool:
+        return text.endswith(_QUESTION_MARKS)
+
+    return len(reviews) >= 3 and any(
+        is_such(first) and sum(map(is_such, reviews)) <= len(reviews) / 10
+        for is_such in (is_name, is_question)
+    )
 
 
 def _count_subheaders(rows: list[Row]) -> int:
@@ -104,7 +120,7 @@ def _count_subheaders(rows: list[Row]) -> int:
         if len(cells) > 1:
             is_header = bool(words) or not any(map(str.isalpha, "".join(row)))
         else:  # one odd cell may be a slip in a review's rating
-            asks = any(cell.endswith(("?", "？", "؟", "}")) for cell in words)
+            asks = any(cell.endswith((*_QUESTION_MARKS, "}")) for cell in words)
             is_header = bool(words) and (asks or count_filled(row) == 1 or count_names(row, ()) > 0)
         if not is_header:
             return count

@@ -64,7 +64,7 @@ def find_layout(sample: pd.DataFrame, settings: Settings, text_optional: bool = 
 def passed_over(sample: pd.DataFrame, layout: Layout, settings: Settings) -> list[str]:
     """Sentences for the summary, on unread columns that might hold an opinion or a rating."""
     rest, notes = sample.drop(columns=layout.columns), []
-    if layout.text and (columns := unread_prose(rest)):
+    if layout.text and (columns := [name for name in unread_prose(sample, layout.text) if name in rest]):
         notes.append(
             f"Columns of prose that were not read: {names.quoted(columns)}. To read several columns as one "
             "review, name each with --text."

@@ -18,7 +18,7 @@ _STEM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(?<![\w@#/.])([^\W\d{_UNSPACED}]{
 _COMPARED_TEXTS, _COMPARED_CHARACTERS = 100, 100
 
 # On real reviews in eight languages, `likeness` is 0.01 to 0.10.
-_REPLY_LIKENESS = 0.12
+_REPLY_LIKENESS, _CERTAIN_LIKENESS = 0.12, 0.18
 _REPLY_LETTERS = 40
 
 
@@ -64,10 +64,18 @@ def likeness(column: pd.Series) -> float:
     return float(np.mean([np.mean([uses[word] - 1 for word in words]) for words in each])) / (len(each) - 1)
 
 
-def is_like_replies(column: pd.Series) -> bool:
+def is_made_from(column: pd.Series, texts: pd.Series) -> bool:
+    """Whether it mostly repeats the words of the texts beside it, as a cleaned or shortened copy does."""
+    pairs = zip(column.head(_COMPARED_TEXTS).map(stems), texts.head(_COMPARED_TEXTS).map(stems), strict=True)
+    shared = [len(own & theirs) / len(own) for own, theirs in pairs if own]
+    return bool(shared and np.mean(shared) > 0.5)
+
+
+def is_like_replies(column: pd.Series, beyond_doubt: bool = False) -> bool:
     """A seller's replies are long, and say the same few things."""
     letters = [letter_count(cell) for cell in column[column != ""].head(_COMPARED_TEXTS)]
-    return bool(letters and np.median(letters) >= _REPLY_LETTERS and likeness(column) >= _REPLY_LIKENESS)
+    least = _CERTAIN_LIKENESS if beyond_doubt else _REPLY_LIKENESS
+    return bool(letters and np.median(letters) >= _REPLY_LETTERS and likeness(column) >= least)
 
 
 class WordLeanings:

@@ -20,6 +20,7 @@ from sentivote.reviews.cells import as_text, cell_text, unguard_formulas, withou
 from sentivote.reviews.decoding import mended, open_text
 from sentivote.reviews.delimited import delimited_tables
 from sentivote.reviews.grids import grid_tables, in_chunks
+from sentivote.reviews.headers import FIRST_UNNAMED
 from sentivote.reviews.opening import JSON_SUFFIXES, SHEET_SUFFIXES, open_bytes
 from sentivote.reviews.parquet import parquet_tables
 from sentivote.reviews.records import json_tables
@@ -155,6 +156,8 @@ def _text_tables(
     if suffix in JSON_SUFFIXES or _JSON_START.match(start):
         yield from json_tables(text, wanted, chunk_rows)
         return
+    if suffix == ".txt":  # a review a line, as a rule
+        wanted = {*wanted, FIRST_UNNAMED}
     for table in delimited_tables(text, wanted, chunk_rows):
         for name in table:
             table[name] = unguard_formulas(table[name])

@@ -204,7 +204,7 @@ def test_a_first_review_with_an_odd_rating_is_no_header(first):
     assert len(read(f"text,rating\n{first}\nBad,1\nFine,3\nGood,4\n").table) == 4
 
 
-@pytest.mark.parametrize("name", ["Yorumlar", "口コミ", "free_answer", "Текст отзыва"])
+@pytest.mark.parametrize("name", ["Yorumlar", "口コミ", "free_answer", "Opinia klienta", "Wie war es?"])
 def test_the_name_of_a_lone_column_is_not_a_review(name):
     content = "\n".join([name, *ANSWERS])
     assert read(content).table["text"].tolist() == ANSWERS
@@ -212,6 +212,10 @@ def test_the_name_of_a_lone_column_is_not_a_review(name):
     assert read(content, text="column_1").table["text"].tolist() == [name, *ANSWERS]
 
 
-@pytest.mark.parametrize("texts", [["Super!", *ANSWERS], ["Sehr gut", *ANSWERS], ["Super", "Mies", *ANSWERS]])
+@pytest.mark.parametrize("texts", [["Super!", *ANSWERS], ["Super", "Mies", *ANSWERS]])
 def test_a_first_line_that_could_be_a_review_is_one(texts):
     assert read("\n".join(texts)).table["text"].tolist() == texts
+
+
+def test_a_txt_file_has_no_header_but_a_known_one():
+    assert len(read("\n".join(["Super", *ANSWERS]), "a.txt").table) == 4

@@ -159,9 +159,11 @@ BODIES = ["Benutze ihn jeden Tag im Büro", "Kam nach zwei Tagen an", "Ein Gesch
         {"Vorteile": ["Sehr leise", "Sieht gut aus", "Recht leicht", "Nicht teuer"]}
         | {"Nachteile": ["Kabel zu kurz", "Wird heiß", "Deckel klemmt", "Riecht stark"]},
         {"Kritik": ["", "Deckel klemmt", "", "Riecht stark"], "Sterne": [5, 1, 5, 2]},
+        {"Kritik": ["", "Rost", "", "Gestank"], "Sterne": [5, 1, 5, 2]},
+        {"Kritik": ["Nichts", "Deckel klemmt", "Nichts", "Nichts"], "Sterne": [5, 1, 5, 4]},
         {"Kritik": ["", "", "", "Riecht stark"], "Kommentar": [*BODIES[:3], ""]},
     ],
-    ids=["side-by-side", "on-low-ratings", "in-place-of-the-text"],
+    ids=["side-by-side", "on-low-ratings", "single-words", "among-nothings", "in-place-of-the-text"],
 )
 def test_an_opinion_in_other_columns_is_not_left_unread(columns):
     with pytest.raises(InputError, match="repeat it to join"):
@@ -208,3 +210,8 @@ def test_evenly_spread_numbers_are_ratings_only_if_they_go_with_the_wording(samp
     table = pd.read_csv(sample_reviews).groupby("rating").head(30).sample(frac=1, random_state=0)
     codes = [1 + row % 5 for row in range(len(table))]
     assert found(text=table["text"], aa=codes, bb=table["rating"]).layout.rating == "bb"
+
+
+def test_cleaned_copies_of_the_text_are_no_rivals():
+    lower = [text.lower() for text in BODIES]
+    assert found(text=BODIES, cleaned=lower, lemmas=lower).layout.text == ("text",)
