@@ -14,7 +14,7 @@ from sentivote.errors import InputError
 from sentivote.reviews import limits
 from sentivote.reviews.decoding import lines_of
 from sentivote.reviews.grids import grid_tables
-from sentivote.reviews.headers import HEAD_ROWS, Row, count_names
+from sentivote.reviews.headers import HEAD_ROWS, Row, count_filled, count_names
 
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"
@@ -62,9 +62,8 @@ def _swallowed_rows(row: Row, separator: str) -> list[Row]:
     if {len(each) for each in rows} != {len(row)}:
         return []
     # Prose has commas too, so the lines must also agree in a column of numbers, dates or codes.
-    agree = any(all(map(_VALUE.fullmatch, column)) for column in zip(*rows, strict=True))
     each_has_text = all(len(each[broken.index(True)]) > 5 for each in rows)
-    return rows if agree or (separator == "\t" and each_has_text) else []
+    return rows if _has_value_column(rows) or (separator == "\t" and each_has_text) else []
 
 
 def _first_bad_line(reader: Any) -> int:
@@ -83,19 +82,35 @@ def _separator(lines: list[str], wanted: Collection[str]) -> str:
     """The separator that brings out most column names, or else splits the rows most evenly."""
 
     def merit(separator: str) -> tuple[int, float]:
-        rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
+        rows = list(filter(count_filled, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
         widths = Counter(map(len, rows))
         if separator == _NO_SEPARATOR:
             evenness = 0.9  # prose has commas too, but not the same number in nine rows of ten
             headers = rows[:1]
         else:
-            evenness = max((count for width, count in widths.items() if width > 1), default=0) / len(rows)
+            evenness = _evenness(rows)
             headers = [row for row in rows[:HEAD_ROWS] if len(row) > 1 and widths[len(row)] >= len(rows) / 4]
         return max((count_names(row, wanted) for row in headers), default=0), evenness
 
     if not any(map(str.strip, lines)):
         return ","
     return max(_SEPARATORS + _NO_SEPARATOR, key=merit)
+
+
+def _evenness(rows: list[Row]) -> float:
+    """The share of rows that have the usual number of cells, if that is more than one."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0
+    usual = widths.most_common(1)[0][0]
+    even = [row for row in rows if len(row) == usual]
+    share = len(even) / len(rows)
+    # A column of numbers shows a table, whatever lines stand above and below it.
+    return max(share, 0.95) if share >= 0.5 and len(even) > 2 and _has_value_column(even[1:]) else share
+
+
+def _has_value_column(rows: list[Row]) -> bool:
+    return any(all(map(_VALUE.fullmatch, column)) for column in zip(*rows, strict=True))
 
 
 def _quoting(text: IO[str], separator: str) -> dict[str, Any]:

@@ -70,7 +70,7 @@ def _evened(chunk: list[Row], width: int, rows_before: int, short_rows: list[int
                 "Put quotes around a text that holds the separator, or export the file again.",
                 cells=f"The row holds {names.quoted(row, 6)}.",
             )
-        elif count_filled(row):
+        elif count_filled(row) and row != ["```"]:  # which ends a table that was copied from a chat
             evened.append(row[:width] + [""] * (width - len(row)))
             if len(row) < width:
                 short_rows.append(number)

@@ -77,7 +77,7 @@ def _one_spelling(labelers: pd.Series) -> pd.Categorical:
 
 def _confidences(column: pd.Series) -> Floats:
     codes, cells = pd.factorize(column)
-    cells = cells.str.strip()
+    cells = cells.str.normalize("NFKC").str.strip()
     numbers = decimals(cells.str.rstrip("% "))
     unread = ~np.isfinite(numbers) & ~cells.str.lower().isin(names.MISSING)
     if unread.any():

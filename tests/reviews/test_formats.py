@@ -57,6 +57,7 @@ VARIANTS = {
     "padded-title.csv": "Reviews,,\n,,\n" + CLEAN,
     "blank-rows.csv": f"\n{HEADER}\n,,\n   \n{BODY}\n\n",
     "repeated-header.csv": CLEAN.replace("008", f"\ufeff{HEADER}\n008"),
+    "fenced.csv": f"```csv\n{CLEAN}```\n",
     "units.csv": f"{HEADER}\n,,(1-5)\n{BODY}",
     "types.csv": f"{HEADER}\nint,string,float\n{BODY}",
     "totals.csv": CLEAN + "Total,,8.5\n",
@@ -219,3 +220,13 @@ def test_a_first_line_that_could_be_a_review_is_one(texts):
 
 def test_a_txt_file_has_no_header_but_a_known_one():
     assert len(read("\n".join(["Super", *ANSWERS]), "a.txt").table) == 4
+
+
+@pytest.mark.parametrize("above", ["sep=,", "   ", "# Export vom 01.03.2026\n# Filiale Nord"])
+def test_lines_above_a_header_of_unknown_names(above):
+    lines = [
+        above,
+        "Punkte,Meinung",
+        *(f"{stars},{text}" for stars, text in zip([5, 1, 4], ANSWERS, strict=True)),
+    ]
+    assert read("\n".join(lines)).table["text"].tolist() == ANSWERS
