@@ -101,7 +101,7 @@ def _evenness(rows: list[Row]) -> float:
     """The share of rows that have the usual number of cells, if that is more than one."""
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
-        return 0
+        return 0 if rows else 1
     usual = widths.most_common(1)[0][0]
     even = [row for row in rows if len(row) == usual]
     share = len(even) / len(rows)

@@ -19,6 +19,7 @@ from sentivote.text import letter_count
 
 _FEWEST_TEXTS, _SMALLEST_SHARE = 5, 0.005
 _FEWEST_PLACEHOLDERS = 4
+_NEARLY_ALL = 0.9
 _MOST_LAYERS = 3
 _END_CHARACTERS = 1_000
 
@@ -100,7 +101,7 @@ def _shared_ends(sample: pd.DataFrame, at_start: bool) -> Iterator[str]:
             sentence = "".join(pieces if at_start else pieces[::-1]).strip()
             rivals = sum(len(other) >= len(branch) / 3 for other in branches) - 1
             if _is_the_sites(sentence, sharers, last, rivals, sample, at_start):
-                yield sentence
+                yield sentence if at_start else _run_on_words(sharers, last) + sentence
             else:  # several canned replies may share a signature
                 yield from search(sharers, last + 2)
 
@@ -127,12 +128,25 @@ def _branches(group: list[_Text], depth: int, fewest: float) -> list[list[_Text]
 
 def _as_far_as_shared(group: list[_Text], depth: int, fewest: float) -> tuple[list[_Text], int]:
     """Go on, a sentence at a time, while nearly all the texts agree. A bracket or a line's end stops it."""
-    while not (_BRACKETED.fullmatch(group[0].pieces[depth]) and not depth):
+    while "\n" not in group[0].pieces[depth + 1] and (depth or not _BRACKETED.fullmatch(group[0].pieces[0])):
         largest = max(_branches(group, depth + 2, fewest), key=len, default=[])
-        if len(largest) < 0.9 * len(group):
+        if len(largest) < _NEARLY_ALL * len(group):
             break
         group, depth = largest, depth + 2
     return group, depth
+
+
+def _run_on_words(sharers: list[_Text], last: int) -> str:
+    """The first sentence of a reply, where it follows reviews that end without a full stop."""
+    gap = sharers[0].pieces[last + 1]
+    tails = Counter(
+        text.pieces[last + 2][capital.start() :]
+        for text in sharers
+        for capital in re.finditer(r"(?<!\S)\w(?=\S* )", text.pieces[last + 2])
+        if capital[0].isupper()
+    )
+    shared = [tail for tail, count in tails.items() if count >= _NEARLY_ALL * len(sharers)]
+    return max(shared, key=len) + gap if shared and "\n" not in gap else ""
 
 
 def _is_the_sites(
@@ -149,12 +163,13 @@ def _is_the_sites(
     in_place = holders.str.startswith(sentence) if at_start else holders.str.endswith(sentence)
     if in_place.mean() < 0.8 or (rivals >= 3 and letters < _CERTAIN_LETTERS):
         return False
-    if letters >= _INLINE_LETTERS:
+    if len(holders) >= len(sample) / 50 and _spans_ratings(stars, sample["stars"].to_numpy()):
         return True
+    if letters < _CERTAIN_LETTERS and (holders == sentence).mean() > 0.25:
+        return False  # for many, it was all that they had to say
     on_own_line = all("\n" in text.pieces[last + 1] for text in sharers)
-    if on_own_line and letters >= _OWN_LINE_LETTERS and sentence[-1] in ".。" and not only_complaints:
-        return True
-    return len(holders) >= len(sample) / 20 and _spans_ratings(stars, sample["stars"].to_numpy())
+    is_notice = on_own_line and sentence[-1] in ".。" and not only_complaints
+    return letters >= (_OWN_LINE_LETTERS if is_notice else _INLINE_LETTERS)
 
 
 def _spans_ratings(stars: Floats, all_stars: Floats) -> bool:

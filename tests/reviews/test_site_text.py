@@ -51,6 +51,11 @@ def test_a_reply_in_a_script_without_spaces():
     assert read([text + SHOPS["ja"][0][2] for text in texts]).table["text"].tolist() == texts
 
 
+def test_a_reply_that_runs_on_from_a_review_without_a_full_stop():
+    texts = [text.rstrip(".") for text in TEXTS]
+    assert read([f"{text} Gracias por escribir. {REPLY}" for text in texts]).table["text"].tolist() == texts
+
+
 def test_several_canned_replies_with_one_signature():
     replies = [f"{reply} L'équipe." for _, _, reply in SHOPS["fr"][:2]]
     written = [f"{text} {reply}" for reply in replies for text in TEXTS]
@@ -66,6 +71,8 @@ def test_a_short_sentence_goes_only_if_it_comes_with_every_rating():
 def test_a_customers_sentence_beside_the_sites_stays():
     texts = [f"Nunca llegó. {text}" for text in BLAME] + PRAISE
     assert read([f"[Compra verificada] {text}" for text in texts]).table["text"].tolist() == texts
+    notice = "No se ha podido cargar el vídeo.\n"
+    assert read([notice + text for text in texts[:6]]).table["text"].tolist() == texts[:6]
 
 
 @pytest.mark.parametrize("placeholder", ["El cliente no dejó ningún comentario", "コメントはありません"])
