@@ -14,6 +14,7 @@ import pandas as pd
 
 from benchmarks.datasets import RECORDED_USD_PER_10K, load, recorded
 from sentivote.consensus import make_consensus
+from sentivote.identity import identities
 from sentivote.keys import draw, text_keys
 from sentivote.planning.plan import plan
 from sentivote.planning.problem import Outcome, Problem, with_votes_of
@@ -69,7 +70,7 @@ def replayed(recording, keys, usd, tolerance, seed):
 def measure(folder, name, seeds):
     votes, gold_table = recorded(folder, name)
     ids, ballots, classes = read_votes(votes)
-    gold = read_gold(gold_table).match(ids)
+    gold = read_gold(gold_table).match(identities(pd.DataFrame({"id": ids})))
     texts = (
         None
         if name == "yelp"

@@ -4,15 +4,21 @@ import hashlib
 import json
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
+
+from pydantic import TypeAdapter, ValidationError
 
 from sentivote.errors import InputError
 
 MANIFEST = "manifest.json"
+LEDGER = "ledger.sqlite"
 DRAFT_PREFIX = ".draft-"
+
+Stored = TypeVar("Stored")
 
 
 @contextmanager
@@ -40,9 +46,24 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def write_manifest(folder: Path, kind: str, version: int, content: dict[str, Any]) -> None:
+def is_stored(path: Path) -> bool:
+    """Whether writing this resolved path would harm a workspace, a snapshot or a model."""
+    for place in (path, *path.parents):
+        if place.name in (LEDGER, "snapshots", "unfinished") and place.with_name(LEDGER).is_file():
+            return True
+    manifest = path.with_name(MANIFEST)
+    if not (path.exists() and manifest.is_file()):
+        return False
+    described = manifest.read_text(encoding="utf-8", errors="replace")
+    return '"sentivote-' in described and (
+        path.name in (MANIFEST, "labels.parquet") or f'"{path.name}"' in described
+    )
+
+
+def write_manifest(folder: Path, kind: str, version: int, content: Mapping[str, Any]) -> None:
     """Describe the `kind` of thing ("snapshot", "model") that `folder` holds."""
     manifest = {**content, "format": f"sentivote-{kind}", "format_version": version}
+    manifest["checksum"] = _manifest_checksum(json.loads(json.dumps(manifest)))
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1, allow_nan=False), encoding="utf-8")
 
 
@@ -56,11 +77,32 @@ def read_manifest(folder: Path, kind: str, version: int) -> dict[str, Any]:
         found_kind, found_version = manifest["format"], int(manifest["format_version"])
     except (ValueError, KeyError, TypeError) as error:
         raise damaged(kind, folder, f"{MANIFEST} cannot be read") from error
+    if found_version > version and found_kind == f"sentivote-{kind}":
+        raise too_new(kind, folder, found_version, version)
+    # Manifests of release 0.1.0 have no checksum.
+    if "checksum" in manifest and manifest["checksum"] != _manifest_checksum(manifest):
+        raise damaged(kind, folder, f"{MANIFEST} does not match its checksum")
     if found_kind != f"sentivote-{kind}":
         raise InputError(f"{folder} holds a {found_kind}, not a {kind}. Check the path.")
-    if found_version > version:
-        raise too_new(kind, folder, found_version, version)
-    return manifest
+    return {key: value for key, value in manifest.items() if key != "checksum"}
+
+
+def _manifest_checksum(manifest: Mapping[str, Any]) -> str:
+    content = {key: value for key, value in manifest.items() if key != "checksum"}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+_adapter: Any = cache(TypeAdapter)
+
+
+def of_shape(shape: type[Stored], content: object, kind: str, path: Path) -> Stored:
+    """Stored JSON as the TypedDict that describes it, or else the error that names it as damaged."""
+    try:
+        _adapter(shape).validate_python(content, strict=True)
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"]))
+        raise damaged(kind, path, f"its '{place}' is missing or unreadable") from None
+    return cast(Stored, content)
 
 
 def damaged(kind: str, path: Path, cause: object) -> InputError:

@@ -12,6 +12,29 @@ class ColumnsRead(TypedDict):
     scale: str | None
 
 
+class Measured(TypedDict):
+    alpha: float | None
+    raw: float | None
+    rows: int
+
+
+class PairAgreement(Measured):
+    a: str
+    b: str
+
+
+class LabelerAgreement(Measured):
+    labeler: str
+
+
+class Agreement(Measured):
+    band: str | None
+    reason: str | None
+    shares: dict[str, float]
+    pairs: list[PairAgreement]
+    to_consensus: list[LabelerAgreement]
+
+
 class LabelCounts(TypedDict):
     """What the labels alone decide."""
 
@@ -19,7 +42,7 @@ class LabelCounts(TypedDict):
     status: dict[str, int]
     labels: dict[str, int]
     alpha: float | None
-    agreement: dict[str, Any]
+    agreement: Agreement
     consensus: str
 
 

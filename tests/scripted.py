@@ -19,7 +19,7 @@ from sentivote.engine.labeling import carry_out
 from sentivote.labelers.base import Labeler, Service
 from sentivote.sentiment import ALL_CLASSES, LABELS
 from sentivote.settings import Options, Settings
-from sentivote.votes import BUDGET_SPENT, Failure, Vote, Voter
+from sentivote.votes import BUDGET_SPENT, Abstention, Failure, Vote, Voter
 
 WORDS = ("awful", "passable", "lovely")
 
@@ -35,6 +35,8 @@ class Script:
     killed_after: float = np.inf  # texts
     ceiling: int = 1  # the units reserved for a paid text
     billed: float = 1
+    destination: str = "vendor"
+    refusal_settings: str = ""  # "strict" refuses texts that are passable
 
     def answer(self, name, text, noise):
         if sum(map(len, self.asked.values())) >= self.killed_after:
@@ -42,6 +44,8 @@ class Script:
         self.asked[name].append(text)
         if self.fails and self.fails(name, text):
             return Failure("503 unavailable")
+        if self.refusal_settings == "strict" and "passable" in text:
+            return Abstention("over the limit")
         if "poison" in text:
             raise RuntimeError(text)
         chance = random.Random(name + text)
@@ -81,6 +85,21 @@ class Free(Labeler):
 class Paid(Free, Service):
     unit = "text"
     usd_per_unit = 0.001
+
+    def __init__(self, argument, options):
+        super().__init__(argument, options)
+        self.destination, self.refusal_settings = SCRIPT.destination, SCRIPT.refusal_settings
+        self.simulated = self.destination.startswith("emulator")
+
+    @property
+    def fingerprint(self):
+        return super().fingerprint + ":emulated" * self.simulated
+
+    def knows(self, language):
+        return True
+
+    def language_sent(self, language):
+        return language
 
     def units(self, text):
         return SCRIPT.ceiling

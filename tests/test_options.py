@@ -1,8 +1,10 @@
 """The flags and the verbs' keywords both follow from the declared options."""
 
 import inspect
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -44,3 +46,12 @@ def test_help_lists_what_can_be_chosen_and_loads_nothing_heavy():
 def test_a_budget_that_is_no_sum_of_money_is_named(sentivote_cli, budget):
     status, _, message = sentivote_cli("label", "in.csv", f"--budget={budget}")
     assert (status, "'budget'" in message) == (2, True)
+
+
+def test_a_console_that_lacks_a_script_gets_escapes():
+    Path("in.csv").write_text("Отзыв\nХорошая лампа\n", encoding="utf-8")
+    command = [sys.executable, "-m", "sentivote", "quote", "in.csv", "--labelers", "vader"]
+    shown = subprocess.run(
+        command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}, check=True
+    )
+    assert rb"\u041e" in shown.stdout

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from sentivote.api.verbs import verb, with_summary
+from sentivote.identity import identities
 from sentivote.reports.evaluation import evaluation
 from sentivote.reviews import Source, read_gold
 from sentivote.reviews.labels_file import read_labels_file, without_stars
-from sentivote.sentiment import NO_LABEL
 from sentivote.settings import Settings
 from sentivote.store.snapshot import Snapshot
 from sentivote.votes import simulated_note
@@ -28,11 +28,11 @@ def evaluate(labels: Source, gold: Source, *, settings: Settings) -> pd.DataFram
     if isinstance(labels, str | Path) and Path(labels).expanduser().is_dir():
         snapshot = Snapshot.open(Path(labels).expanduser())
         rows, notes = snapshot.table, simulated_note(snapshot.manifest["summary"]["simulated"])
+        known = snapshot.identities()
     else:
         rows, notes = read_labels_file(labels, settings)
-    codes = gold_labels.match(rows["id"], rows["_key"])
-    if (unused := len(gold_labels.by_id) - rows["id"][codes != NO_LABEL].nunique()) > 0:
-        notes.append(f"Gold labels that belong to none of these rows: {unused:,}.")
+        known = identities(rows[["id", "_key"]].assign(text=rows.get("text", "")))
+    codes = gold_labels.match(known, notes)
     summary = evaluation(
         rows.assign(_stars=np.nan) if without_stars(settings) else rows, codes, settings.seed
     )

@@ -1,5 +1,6 @@
 """`forget`."""
 
+from itertools import compress
 from pathlib import Path
 
 import pandas as pd
@@ -7,11 +8,12 @@ from typing_extensions import TypedDict
 
 from sentivote.api.verbs import verb, with_summary
 from sentivote.errors import InputError
-from sentivote.keys import text_keys
+from sentivote.identity import listing
 from sentivote.reviews import Source, names, read_reviews, read_table
+from sentivote.reviews.cells import review_text
 from sentivote.settings import Settings
+from sentivote.store import runs
 from sentivote.store.erasure import Erasure
-from sentivote.store.forget_targets import find_targets, held_reviews
 from sentivote.store.workspace import Workspace
 from sentivote.summaries import ColumnsRead
 from sentivote.trainers import load_model
@@ -23,59 +25,76 @@ class ForgetSummary(TypedDict):
     snapshots: dict[str, int]
     services: list[str]
     models: list[str]
+    damaged: list[str]
 
 
 @verb("forget")
 def forget(reviews: Source, *, settings: Settings) -> pd.DataFrame:
     """Erase reviews from the workspace for good. Returns the models and services that saw them.
 
-    reviews: a file or DataFrame with their text, or with their ids as its only column.
+    reviews: a file or DataFrame with their ids, their text or both.
     """
     workspace = Workspace(settings.workspace)
     workspace.require()
     with workspace.writing() as ledger:
-        erasure = Erasure(workspace, ledger)
-        listed = _listed_reviews(reviews, settings, [layout for _, layout in erasure.tables])
-        targets = find_targets(listed, held_reviews(erasure.tables))
-        services = erasure.services(targets)
-        models = [folder for folder, _ in ledger.models() if _saw(folder, sorted(targets.keys))]
-        summary = ForgetSummary(
-            reviews=len(listed) - len(targets.not_found),
-            not_found=targets.not_found,
-            snapshots=erasure.erase(targets),
-            services=services,
-            models=models,
+        listed = _listed(reviews, settings, [run.request["layout"] for run in runs.all_runs(ledger)])
+        erasure = Erasure(workspace, ledger, listed)
+        erased = erasure.carry_out({folder: _seen_by(folder, erasure.keys) for folder, _ in ledger.models()})
+    entries = listed.drop_duplicates("entry").set_index("entry")
+    missed = entries.loc[erased.not_found]
+    not_found = [one.id or f"row {one.Index + 1}" for one in missed.itertuples() if one.Index >= 0]
+    if len(missed) == len(entries):
+        raise InputError(
+            "The workspace has none of the listed reviews, so nothing was erased. Check them against a "
+            "labels file. Row numbers do not count as ids; for reviews without an id, list their text. "
+            + " ".join(erasure.damaged),
+            cells=f"Not found: {names.quoted(not_found, 5)}.",
         )
-    witnesses = [*(("model", name) for name in models), *(("service", name) for name in services)]
+    witnesses = sorted(erased.witnesses)
+    summary = ForgetSummary(
+        reviews=len(entries) - len(missed),
+        not_found=not_found,
+        snapshots=erased.rows_by_snapshot,
+        services=[name for kind, name in witnesses if kind == "service"],
+        models=[name for kind, name in witnesses if kind == "model"],
+        damaged=list(erasure.damaged),
+    )
     return with_summary(pd.DataFrame(witnesses, columns=["kind", "name"]), summary)
 
 
-def _saw(model: str, keys: list[str]) -> bool:
-    """A model that can no longer be opened is listed too, since it cannot be cleared."""
+def _seen_by(model: str, keys: list[str]) -> set[str]:
+    """A model that can no longer be opened may have seen them all."""
     try:
-        return bool(load_model(Path(model)).saw(keys).any())
+        return set(compress(keys, load_model(Path(model)).saw(keys))) if keys else set()
     except InputError:
-        return True
+        return set(keys)
 
 
-def _listed_reviews(
-    source: Source, settings: Settings, layouts: list[ColumnsRead]
-) -> list[tuple[str, set[str]]]:
-    """Each review's id ("" if none) and the keys of its text, read in each way that a run has read texts."""
+def _listed(source: Source, settings: Settings, layouts: list[ColumnsRead]) -> pd.DataFrame:
+    """The request as an `identity.listing`, with its texts read in each way that a run has read texts."""
     table = read_table(source, settings.encoding)
     id_names = [settings.id, *(layout["id"] for layout in layouts), *names.best_named(table, names.ID_TIERS)]
     id_column = next((name for name in id_names if name in table), None)
     ways = {tuple(layout["text"]) for layout in layouts if set(layout["text"]) <= set(table)}
+    has_text = settings.text or names.best_named(table, names.TEXT_TIERS)
+    if table.shape[1] == 1 and not (id_column or ways or has_text):
+        # A bare list. Its lines may be ids or texts, and its first may have been taken for a header.
+        lines = review_text(pd.Series([table.columns[0], *table.iloc[:, 0]]))
+        listed = pd.concat([listing(lines), listing([""] * len(lines), lines)])
+        listed["entry"] -= 1
+        return listed[(listed["id"] != "") | (listed["key"] != "")].reset_index(drop=True)
+
     # Beside ids, a column of some other name is as likely a reason for the request as a review.
-    if settings.text or names.best_named(table, names.TEXT_TIERS) or not (ways or id_column):
+    if has_text or not (ways or id_column):
         ways.add(settings.text)
-    readings = [
+    ids = table[id_column].str.strip() if id_column else None
+    readings = (
         read_reviews(source, Settings(text=way, rating="none", id="none", encoding=settings.encoding)).table[
-            "key"
+            "text"
         ]
         for way in ways
-    ]
-    ids = table[id_column].str.strip().tolist() if id_column else [""] * len(readings[0])
-    blank = set(text_keys([""]))
-    listed = [(review_id, set(keys) - blank) for review_id, *keys in zip(ids, *readings, strict=True)]
-    return [(review_id, keys) for review_id, keys in listed if review_id or keys]
+    )
+    listed = pd.concat(
+        [listing([""] * len(texts) if ids is None else ids, texts) for texts in readings] or [listing(ids)]
+    )
+    return listed[(listed["id"] != "") | (listed["key"] != "")].reset_index(drop=True)

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from sentivote.api.verbs import verb, with_summary
 from sentivote.consensus.labels import labels_from_votes, new_consensus
-from sentivote.engine.inputs import columns_read, usable_gold
+from sentivote.engine.inputs import check_out, columns_read, usable_gold
 from sentivote.errors import InputError
+from sentivote.identity import identities, listing, match
 from sentivote.reviews import (
     Reviews,
     Source,
@@ -58,7 +59,7 @@ def fuse(
     gold: people's labels to learn from, as a file or DataFrame of `id` and `gold`.
     """
     if out:
-        check_output(out, [votes, reviews, gold, settings.gold])
+        check_out(out, settings, [votes, reviews, gold, settings.gold])
     notes: list[str] = []
     gold = usable_gold(gold, settings, notes)
     if new_consensus(settings).needs_gold and gold is None:
@@ -75,7 +76,7 @@ def fuse(
     if read:
         rows, evidence = _joined(read, ids, evidence, notes)
     if gold_labels:
-        codes = gold_labels.match(rows["id"], rows.get("key"))
+        codes = gold_labels.match(identities(rows, read.files if read else ()), notes)
         evidence = replace(evidence, gold=codes, classes=ALL_CLASSES if NEUTRAL in codes else classes)
     counted, voted = rows["counted"].to_numpy(bool), (evidence.labels >= 0).any(axis=1)
     labels = labels_from_votes(evidence, settings, counted & voted, counted)
@@ -110,6 +111,13 @@ def _joined(
     reviews: Reviews, ids: pd.Index, votes: Evidence, notes: list[str]
 ) -> tuple[pd.DataFrame, Evidence]:
     """A row for each review, in order, and then one for each id that only the votes have."""
+    rows = identities(reviews.table, reviews.files)
+    if ambiguous := match(listing(ids), rows[rows["id"].duplicated(keep=False)]).ambiguous:
+        raise InputError(
+            f"{len(ambiguous):,} of the votes' ids each stand for several reviews. Give each review an id of "
+            "its own, or fuse one export at a time.",
+            cells=f"They are {quoted(ambiguous, 5)}.",
+        )
     positions = ids.get_indexer(reviews.table["id"])
     unmatched = np.ones(len(ids), bool)
     unmatched[positions[positions >= 0]] = False

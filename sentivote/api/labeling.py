@@ -7,14 +7,15 @@ from typing import Any
 import pandas as pd
 
 from sentivote.api.verbs import verb, with_summary
-from sentivote.engine.inputs import FLEETING, Sources, read_inputs
+from sentivote.engine.inputs import FLEETING, Sources, check_out, read_inputs
 from sentivote.engine.output import deliver
 from sentivote.engine.quoting import quote_of
-from sentivote.engine.starting import NewRun, new_run, runs_to_retry
-from sentivote.reviews import Source, check_output
+from sentivote.engine.starting import NewRun, ending, new_run, not_approved, runs_to_retry
+from sentivote.reviews import Source, check_cells
 from sentivote.sentiment import Status
 from sentivote.settings import Settings, checked
 from sentivote.store import runs
+from sentivote.store.spending import spent_by_run
 from sentivote.store.workspace import Workspace
 from sentivote.summaries import LabelSummary, Quote
 
@@ -40,9 +41,13 @@ def label(
     confirm: asked with the quote when a paid run has no `budget`; returns whether to spend it.
     """
     inputs = read_inputs(reviews, settings, gold, out)
-    with Workspace(settings.workspace).writing() as ledger:
-        summary = _run(new_run(inputs, ledger), confirm)
-        labels = deliver(summary, inputs.reviews, out)
+    workspace = Workspace(settings.workspace)
+    with workspace.writing() as ledger:
+        new = new_run(inputs, ledger)
+        run = new.begin(_approved(new, confirm))
+        with ending(workspace, ledger, [run]) as summaries:
+            summaries.append(_in_a_flow(run, new.settings))
+            labels = deliver(summaries[0], inputs.reviews, out)
     return with_summary(labels, labels.attrs["summary"], reviews)
 
 
@@ -68,38 +73,57 @@ def retry(
     given = settings.model_copy(update={"options": checked(Settings, {"options": options}, "retry").options})
     workspace = Workspace(given.workspace)
     workspace.require()
-    retried: list[LabelSummary] = []
+    if out:
+        check_out(out, given)
     with workspace.writing() as ledger:
+        retries = runs_to_retry(given, ledger)
         if out:
-            check_output(
-                out, [path for run in runs.all_runs(ledger) for path in runs.input_paths(run.request)]
-            )
-        for new in runs_to_retry(given, ledger):
-            if given.budget is not None:
-                left = max(0, given.budget - sum(one["cost_usd"] for one in retried))
-                new.settings = new.settings.model_copy(update={"budget": left})
-            retried.append(_run(new, confirm))
-        latest = workspace.snapshot()
-        summary = latest.manifest["summary"]
-        names = dict.fromkeys(name for one in (summary, *retried) for name in one["asked"])
-        summary["snapshot"] = str(latest.path)
-        summary["retried"] = len(retried)
-        summary["asked"] = {name: sum(one["asked"].get(name, 0) for one in retried) for name in names}
-        summary["cost_usd"] = round(sum(one["cost_usd"] for one in retried), 9)
-        summary["services"] = [service for one in retried for service in one["services"]]
-        summary["pending_in_other_runs"] = sum(one["status"].get(Status.PENDING, 0) for one in retried[:-1])
-        return deliver(summary, None, out)
+            check_cells(out, [new.staged for new in retries[-1:]])
+        quotes = [_approved(new, confirm) for new in retries]
+        begun = [new.begin(quote) for new, quote in zip(retries, quotes, strict=True)]
+        with ending(workspace, ledger, begun) as summaries:
+            for new, run in zip(retries, begun, strict=True):
+                own = new.settings
+                if given.budget is not None:  # one budget for them all
+                    others = {
+                        number for one in begun for number in one.sharing_a_budget
+                    } - run.sharing_a_budget
+                    own = own.model_copy(
+                        update={"budget": max(0, given.budget - spent_by_run(ledger, *others))}
+                    )
+                summaries.append(_in_a_flow(run, own))
+            return deliver(_together(summaries, workspace), None, out)
 
 
-def _run(new: NewRun, confirm: Confirm | None) -> LabelSummary:
+def _together(retried: list[LabelSummary], workspace: Workspace) -> LabelSummary:
+    """The last run's summary, or without one the latest snapshot's, with what they all asked and spent."""
+    snapshot = workspace.snapshot(retried[-1]["snapshot"] if retried else None)
+    names = dict.fromkeys(name for one in (snapshot.manifest["summary"], *retried) for name in one["asked"])
+    return snapshot.manifest["summary"] | {
+        "snapshot": str(snapshot.path),
+        "retried": len(retried),
+        "asked": {name: sum(one["asked"].get(name, 0) for one in retried) for name in names},
+        "cost_usd": round(sum(one["cost_usd"] for one in retried), 9),
+        "services": [service for one in retried for service in one["services"]],
+        "pending_in_other_runs": sum(one["status"].get(Status.PENDING, 0) for one in retried[:-1]),
+    }
+
+
+def _approved(new: NewRun, confirm: Confirm | None) -> Quote | None:
+    """Check the run. Returns the quote, if it has no budget and the user agrees to spend that."""
     quote = new.check()
-    run = new.begin(quote, approved=bool(quote and confirm and confirm(quote)))
+    if quote and not (confirm and confirm(quote)):
+        raise not_approved(quote)
+    return quote
+
+
+def _in_a_flow(run: runs.Run, settings: Settings) -> LabelSummary:
     # Prefect takes seconds to start, so bad input is reported before it is imported.
     from sentivote.flows.server import prefect_api, warm_up
 
     warm_up()
     from sentivote.flows.labeling import label_flow
 
-    paths = [file["path"] for file in new.request["inputs"][:_MOST_PATHS_RECORDED]]
+    paths = [file["path"] for file in run.request["inputs"][:_MOST_PATHS_RECORDED]]
     with prefect_api():
-        return label_flow(paths, new.settings.model_dump(mode="json", include=FLEETING), run=run)
+        return label_flow(paths, settings.model_dump(mode="json", include=FLEETING), run=run.id)

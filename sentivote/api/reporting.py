@@ -71,8 +71,8 @@ def report(
     students = [
         student_section(Path(each)) for each in ([model] if isinstance(model, str | Path) else model or [])
     ]
-    codes = None if gold is None else read_gold(gold, settings.encoding).match(table["id"], table["_key"])
-    with workspace.ledger() as ledger:
+    codes = None if gold is None else read_gold(gold, settings.encoding).match(shown.identities())
+    with workspace.ledger(optional=True) as ledger:
         error = sample_error(shown, ledger) or estimated_error(shown)
         spent = sum(entry["usd"] for entry in spending_by_month(ledger) if not entry["emulated"])
         for path, _ in [] if students else ledger.models()[-_MOST_STUDENTS:]:

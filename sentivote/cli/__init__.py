@@ -1,6 +1,7 @@
 """The command line: arguments and printing only. Nothing heavy is imported until a command runs."""
 
 import argparse
+import io
 import sqlite3
 import sys
 from collections.abc import Sequence
@@ -52,6 +53,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack the reviews' script
     given = vars(_parser().parse_args(argv))
     try:
         return int(given.pop("command")(given))

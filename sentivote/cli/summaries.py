@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sentivote.summaries import Failures
+    from sentivote.summaries import Agreement, Failures
 
 
 def dollars(usd: float) -> str:
@@ -19,7 +19,7 @@ def line(topic: str, text: str) -> str:
     return f"{topic:<11}{text}"
 
 
-def agreement_line(agreement: dict[str, Any]) -> str:
+def agreement_line(agreement: "Agreement") -> str:
     alpha = agreement["alpha"]
     parts = [
         f"alpha undefined ({agreement['reason']})"

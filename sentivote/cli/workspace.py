@@ -43,7 +43,8 @@ def _status_lines(status: "StatusSummary") -> Iterator[str]:
 @command(
     "forget",
     "erase reviews from the workspace for good",
-    argument("reviews", "FILE", "the reviews' text, or their ids as its only column"),
+    argument("reviews", "FILE", "the reviews' ids, their text or both"),
+    incomplete=lambda summary: summary["damaged"],
 )
 def _forget_lines(summary: "ForgetSummary") -> Iterator[str]:
     yield line("Forgot", f"{summary['reviews']:,} reviews; later runs will leave them out")
@@ -56,4 +57,8 @@ def _forget_lines(summary: "ForgetSummary") -> Iterator[str]:
         yield line("Not found", f"{', '.join(summary['not_found'])}: check them against a labels file")
     yield line("Services", ", ".join(summary["services"]) or "none was sent them")
     yield line("Models", ", ".join(summary["models"]) or "none was trained on them")
+    for damage in summary["damaged"]:
+        yield line(
+            "Not erased", f"{damage} Then run 'forget' again; or delete it, as it may hold the reviews."
+        )
     yield "Files outside the workspace (exports, labels, reports, review sheets, models) were not changed."

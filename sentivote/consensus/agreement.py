@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any
 
 import krippendorff
 import numpy as np
@@ -10,13 +9,14 @@ from numpy.typing import NDArray
 
 from sentivote.consensus.majority import vote_counts
 from sentivote.sentiment import LABELS, Codes
+from sentivote.summaries import Agreement, Measured
 from sentivote.votes import Evidence
 
 # Krippendorff's own bands, by their lowest alpha.
 BANDS = {"strong": 0.8, "moderate": 0.667, "low": -np.inf}
 
 
-def agreement(evidence: Evidence, consensus_labels: Codes | None = None) -> dict[str, Any]:
+def agreement(evidence: Evidence, consensus_labels: Codes | None = None) -> Agreement:
     """Agreement of the whole panel, of each pair of labelers, and of each with the consensus; JSON-safe.
 
     `rows` have at least two votes, `raw` is the chance that two votes on such a row are the same, and
@@ -25,7 +25,8 @@ def agreement(evidence: Evidence, consensus_labels: Codes | None = None) -> dict
     votes = {ballots.voter.name: ballots.labels for ballots in evidence.ballots}
     overall = _measure(*votes.values())
     alpha, totals = overall["alpha"], vote_counts(evidence.labels).sum(axis=0)
-    return overall | {
+    return {
+        **overall,
         "band": None if alpha is None else next(band for band, lowest in BANDS.items() if alpha >= lowest),
         "reason": None if alpha is not None else _why_undefined(overall["rows"]),
         "shares": dict(zip(LABELS, (totals / max(totals.sum(), 1)).tolist(), strict=True)),
@@ -36,7 +37,7 @@ def agreement(evidence: Evidence, consensus_labels: Codes | None = None) -> dict
     }
 
 
-def _measure(*columns: Codes) -> dict[str, Any]:
+def _measure(*columns: Codes) -> Measured:
     counts, rows = _patterns(columns)
     if not len(counts):
         return {"alpha": None, "raw": None, "rows": 0}

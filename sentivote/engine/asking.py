@@ -13,30 +13,38 @@ from sentivote.engine.executor import Batch, Executor
 from sentivote.engine.vote_table import VoteColumn, VoteTable
 from sentivote.planning.problem import TRIVIAL_SECONDS, Ask, Indices
 from sentivote.progress import progress_bar
-from sentivote.store.ledger import Ledger
-from sentivote.votes import Answer, Failure
+from sentivote.store.ledger import INTERRUPTED, Ledger
+from sentivote.votes import Answer
 
 _USUAL_CHARACTERS = 80
-_STOPPED = Failure("the run was stopped")
 
 
 @dataclass
 class _BatchAccount:
     """A batch's way to the ledger and the run's budget. It gathers the answers that it commits."""
 
+    ledger: Ledger
     budget: RunBudget
     column: VoteColumn
     labeler_id: int
     texts: Indices
     keys: pd.Index
+    languages: list[str]
     bar: tqdm
     answers: dict[int, Answer] = field(default_factory=dict)
+    _sending: bool = False
 
     def reserve(self, units: int, usd: float) -> int | None:
-        return self.budget.reserve(self.labeler_id, units, usd)
+        with self.ledger.transaction():
+            ticket = self.budget.reserve(self.labeler_id, units, usd)
+            if ticket is not None and not self._sending:
+                self.ledger.note_sending(self.labeler_id, self.keys.tolist())
+                self._sending = True
+        return ticket
 
     def settle(self, ticket: int | None, units: int, usd: float, answers: Mapping[int, Answer]) -> None:
-        keyed = zip(self.keys[list(answers)].tolist(), answers.values(), strict=True)
+        asked_as = (self.column.asked_as(self.languages[position]) for position in answers)
+        keyed = zip(self.keys[list(answers)].tolist(), answers.values(), asked_as, strict=True)
         self.budget.settle(self.labeler_id, ticket, units, usd, keyed)
         self.answers.update(answers)
         self.bar.update(len(answers))
@@ -52,8 +60,10 @@ def ask(step: Ask, votes: VoteTable, ledger: Ledger, budget: RunBudget, executor
             labeler_id = ledger.enrol(labeler.fingerprint, column.name, labeler.remote, labeler.simulated)
             bars.append(stack.enter_context(progress_bar(column.name, len(missing))))
             for texts in _in_batches(column, missing, corpus.texts):
-                account = _BatchAccount(budget, column, labeler_id, texts, corpus.keys[texts], bars[-1])
                 spoken = languages[corpus.languages.codes[texts]].tolist()
+                account = _BatchAccount(
+                    ledger, budget, column, labeler_id, texts, corpus.keys[texts], spoken, bars[-1]
+                )
                 batch = Batch(
                     labeler, corpus.texts[texts].tolist(), spoken, account if labeler.remote else None
                 )
@@ -63,7 +73,7 @@ def ask(step: Ask, votes: VoteTable, ledger: Ledger, budget: RunBudget, executor
             if not batch.budget:
                 account.settle(None, 0, 0, dict(enumerate(answers)))
             account.column.enter(
-                account.texts, [account.answers.pop(at, _STOPPED) for at in range(len(batch.texts))]
+                account.texts, [account.answers.pop(at, INTERRUPTED) for at in range(len(batch.texts))]
             )
             account.column.asked += len(batch.texts)
             for waiting in (bar for bar in bars if not (bar.disable or bar.n)):

@@ -4,19 +4,24 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable
 
+from sentivote.labelers.base import Labeler
 from sentivote.settings import Settings
-from sentivote.store.ledger import Ledger
+from sentivote.store.ledger import AskedAs, Ledger
+from sentivote.store.runs import Run
 from sentivote.store.spending import NANO, book, spent_by_run, spent_this_month, this_month
 from sentivote.votes import Answer
 
+_ABSURD = 100_000  # times the reservation
 
-def money_allowed(ledger: Ledger, run: int, settings: Settings) -> float:
-    """What `run` may still spend: nothing without a budget."""
+
+def money_allowed(ledger: Ledger, run: Run, settings: Settings, labelers: Iterable[Labeler]) -> float:
+    """What `run` may still spend: nothing without a budget. Emulators have a monthly cap of their own."""
     limits = []
     if settings.budget is not None:
-        limits.append(settings.budget - spent_by_run(ledger, run))
+        limits.append(settings.budget - spent_by_run(ledger, *run.sharing_a_budget))
     if settings.monthly_budget is not None:
-        limits.append(settings.monthly_budget - spent_this_month(ledger))
+        simulated = all(labeler.simulated for labeler in labelers if labeler.usd_per_unit)
+        limits.append(settings.monthly_budget - spent_this_month(ledger, simulated))
     return max(0.0, min(limits, default=0.0))
 
 
@@ -32,6 +37,9 @@ class RunBudget:
     def left(self) -> float:
         return max(0, self._allowed - self._spent.total()) / NANO
 
+    def overrun(self) -> float:
+        return max(0, self._spent.total() - self._allowed) / NANO
+
     def spent(self, labeler: int) -> float:
         return self._spent[labeler] / NANO
 
@@ -46,13 +54,21 @@ class RunBudget:
         return ticket
 
     def settle(
-        self, labeler: int, ticket: int | None, units: int, usd: float, answers: Iterable[tuple[str, Answer]]
+        self,
+        labeler: int,
+        ticket: int | None,
+        units: int,
+        usd: float,
+        answers: Iterable[tuple[str, Answer, AskedAs]],
     ) -> None:
         with self._ledger.transaction():
             self._ledger.record(labeler, answers)
             if ticket is not None:
                 month, reserved_units, reserved_cost = self._reserved.pop(ticket)
-                self._book(labeler, month, units - reserved_units, round(usd * NANO) - reserved_cost)
+                if 0 <= units <= _ABSURD * max(reserved_units, 1) and 0 <= usd * NANO <= _ABSURD * max(
+                    reserved_cost, 1
+                ):
+                    self._book(labeler, month, int(units) - reserved_units, round(usd * NANO) - reserved_cost)
 
     def _book(self, labeler: int, month: str, units: int, cost: int) -> None:
         if units or cost:

@@ -51,10 +51,12 @@ class Corpus:
     def rows_per_case(self) -> np.ndarray:
         return np.bincount(self.case_of_row[self.case_of_row >= 0], minlength=len(self.row_of_case))
 
-    @property
-    def gold_of_case(self) -> Codes:
-        gold, has_text = np.full(len(self.row_of_case), NO_LABEL, np.int8), self.case_of_row >= 0
-        np.maximum.at(gold, self.case_of_row[has_text], self.table["_gold"][has_text])
+    def gold_of_case(self, gold_of_row: pd.Series) -> Codes:
+        """A case whose rows have different labels has none."""
+        labelled = pd.DataFrame({"case": self.case_of_row, "code": gold_of_row.to_numpy()})
+        labelled = labelled[(labelled >= 0).all(axis=1)].drop_duplicates().drop_duplicates("case", keep=False)
+        gold = np.full(len(self.row_of_case), NO_LABEL, np.int8)
+        gold[labelled["case"]] = labelled["code"]
         return gold
 
     def by_row(self, of_cases: np.ndarray, without_text: object) -> np.ndarray:

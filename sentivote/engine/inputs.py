@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,15 +12,25 @@ import pandas as pd
 
 from sentivote.consensus.labels import new_consensus
 from sentivote.errors import InputError
+from sentivote.identity import identities
 from sentivote.labelers import make_labeler
 from sentivote.labelers.base import Labeler
-from sentivote.reviews import Reviews, Source, check_output, detect_languages, read_gold, read_reviews
+from sentivote.reviews import (
+    Reviews,
+    Source,
+    check_cells,
+    check_output,
+    detect_languages,
+    read_gold,
+    read_reviews,
+)
 from sentivote.sentiment import NO_LABEL
 from sentivote.settings import Settings
-from sentivote.store.erasure import is_forgotten
+from sentivote.store.forgotten import is_forgotten
 from sentivote.store.ledger import Ledger
-from sentivote.store.runs import Request, input_paths
+from sentivote.store.runs import Request, all_runs, input_paths
 from sentivote.store.snapshot import InputFile
+from sentivote.store.workspace import Workspace
 from sentivote.summaries import ColumnsRead
 
 Sources: TypeAlias = Source | Sequence[Source] | pd.Series
@@ -45,9 +55,10 @@ class Inputs:
         table = self.reviews.table.rename(columns=lambda name: name if name in public else f"_{name}")
         table = table.assign(_row=np.arange(len(table)), _gold=np.int8(NO_LABEL))
         table = pd.concat([self.reviews.others[list(self.settings.keep)], table], axis=1)
+        rows = identities(self.reviews.table, self.reviews.files)
         if self.gold is not None:
-            table["_gold"] = read_gold(self.gold, self.settings.encoding).match(table["id"], table["_key"])
-        table = table[~is_forgotten(ledger, table["id"], table["_key"])].reset_index(drop=True)
+            table["_gold"] = read_gold(self.gold, self.settings.encoding).match(rows, self.reviews.notes)
+        table = table[~is_forgotten(ledger, rows)].reset_index(drop=True)
         text_of_row, distinct = pd.factorize(table["text"])
         languages = detect_languages(distinct.tolist(), self.settings.language)
         return table.assign(_language=pd.array(languages, dtype="str").take(text_of_row))
@@ -68,15 +79,22 @@ def read_inputs(
 
     # The reviews' notes are not stored, since they quote reviews and `forget` could not find the quotations.
     request = Request(
-        inputs=input_files(reviews),
+        inputs=_input_files(reviews),
         layout=columns_read(reviews),
         settings=stored_settings(settings, panel),
     )
     if isinstance(gold_file := settings.gold if gold is None else gold, str | Path):
         request["gold"] = str(Path(gold_file).resolve())
     if out:
-        check_output(out, input_paths(request))
+        check_out(out, settings, input_paths(request))
+        check_cells(out, [reviews.table, reviews.others])
     return Inputs(reviews, usable_gold(gold, settings, reviews.notes), request, settings, panel)
+
+
+def check_out(out: str | Path, settings: Settings, inputs: Iterable[object] = ()) -> None:
+    """Raise InputError unless `out` can be written, and is no input of this command or of an earlier run."""
+    with Workspace(settings.workspace).ledger() as ledger:
+        check_output(out, [*inputs, *{path for run in all_runs(ledger) for path in input_paths(run.request)}])
 
 
 def as_table(reviews: Any, settings: Settings) -> tuple[Any, Settings]:
@@ -103,12 +121,15 @@ def columns_read(reviews: Reviews) -> ColumnsRead:
     return ColumnsRead(text=list(layout.text), rating=layout.rating, id=layout.id, scale=layout.scale)
 
 
-def input_files(reviews: Reviews) -> list[InputFile]:
+def _input_files(reviews: Reviews) -> list[InputFile]:
     """With absolute paths, so that `retry` finds them from any folder."""
     paths = (Path(file["path"]) for file in reviews.files)
     return [
         InputFile(
-            path=str(path.resolve() if path.is_file() else path), sha256=file["sha256"], rows=file["rows"]
+            path=str(path.resolve() if path.is_file() else path),
+            sha256=file["sha256"],
+            rows=file["rows"],
+            ids=file["ids"],
         )
         for path, file in zip(paths, reviews.files, strict=True)
     ]

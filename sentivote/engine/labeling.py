@@ -14,7 +14,6 @@ from sentivote.engine.starting import settings_of_run, vote_table
 from sentivote.engine.vote_table import OTHER_LANGUAGE, VoteTable
 from sentivote.planning.plan import plan
 from sentivote.planning.problem import GiveUp, Outcome
-from sentivote.sentiment import Status
 from sentivote.settings import Settings
 from sentivote.store import runs
 from sentivote.store.ledger import CUT
@@ -33,8 +32,8 @@ def carry_out(number: int, given: Settings, executor: Executor) -> LabelSummary:
         settings = settings_of_run(run, given)
         panel = make_panel(settings)
         votes = vote_table(workspace.read_staged(run.id), run.request, settings, panel, ledger)
-        spent_before = spent_by_run(ledger, run.id)
-        budget = RunBudget(ledger, run.id, money_allowed(ledger, run.id, settings))
+        spent_before = spent_by_run(ledger, *run.sharing_a_budget)
+        budget = RunBudget(ledger, run.id, money_allowed(ledger, run, settings, panel.values()))
         votes.money_left = budget.left
 
         outcome = Outcome.blank(len(votes.gold))
@@ -50,6 +49,10 @@ def carry_out(number: int, given: Settings, executor: Executor) -> LabelSummary:
         facts = _facts(run, votes, outcome, costs)
         if spent_before:
             facts["notes"].insert(0, f"This run had spent ${spent_before:,.4f} before it was interrupted.")
+        if overrun := budget.overrun():
+            facts["notes"].append(
+                f"A service billed more than its limit, and passed the budget by ${overrun:,.4f}."
+            )
         labelers = [
             PanelEntry(
                 spec=spec,
@@ -63,13 +66,7 @@ def carry_out(number: int, given: Settings, executor: Executor) -> LabelSummary:
         snapshot = publish(
             workspace, _rows(votes, outcome), votes.evidence_by_row(), run.request, labelers, facts
         )
-
-        summary = snapshot.manifest["summary"]
-        runs.end_run(ledger, run.id, snapshot.name, Status.PENDING in summary["status"], summary["failures"])
-        still_needed = {workspace.staged_reviews(run.id) for run in runs.open_runs(ledger)}
-        for path in set(workspace.all_staged_reviews()) - still_needed:
-            path.unlink()
-    return summary
+    return snapshot.manifest["summary"]
 
 
 def _rows(votes: VoteTable, outcome: Outcome) -> pd.DataFrame:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from sentivote.engine.inputs import input_files
 from sentivote.engine.snapshots import settings_of
 from sentivote.errors import InputError
 from sentivote.reviews import Reviews, as_written, read_reviews, write_table
@@ -51,4 +50,6 @@ def _unchanged_inputs(snapshot: Snapshot) -> Reviews | None:
         reviews = read_reviews([file["path"] for file in files], settings_of(snapshot.manifest))
     except InputError:
         return None
-    return reviews if input_files(reviews) == files else None
+    return (
+        reviews if [file["sha256"] for file in reviews.files] == [file["sha256"] for file in files] else None
+    )

@@ -1,7 +1,10 @@
 """What a run would send and cost. Sends nothing and writes nothing."""
 
+from contextlib import suppress
+
 from sentivote.engine.inputs import Inputs
 from sentivote.engine.vote_table import VoteTable
+from sentivote.errors import InputError
 from sentivote.planning.plan import asks_everything, pilot_rows, plan
 from sentivote.planning.problem import Outcome, Problem
 from sentivote.settings import Settings
@@ -14,7 +17,7 @@ _USUAL_SHARE_ASKED = 0.35
 
 def quote_of(inputs: Inputs) -> Quote:
     with Workspace(inputs.settings.workspace).ledger() as ledger:
-        votes = VoteTable(inputs.staged(ledger), inputs.panel, ledger)
+        votes = VoteTable(inputs.staged(ledger), inputs.panel, inputs.settings, ledger)
     return {**price(votes, inputs.settings, inputs.request["layout"]), "notes": inputs.reviews.notes}
 
 
@@ -23,7 +26,9 @@ def price(votes: VoteTable, settings: Settings, layout: ColumnsRead) -> Quote:
     problem, workspace = votes.problem(settings), Workspace(settings.workspace)
     everything = asks_everything(problem)
     rows = problem.order if everything or _would_ask(votes, problem) else problem.order[:0]
-    audit = workspace.snapshot().manifest["summary"]["audit"] if workspace.snapshot_paths() else None
+    audit = None
+    with suppress(InputError):  # no snapshot yet, or a damaged one
+        audit = workspace.snapshot().manifest["summary"]["audit"]
     shares = audit["share_asked"] if audit else {}
     lines = []
     for voter, column in enumerate(votes.columns):

@@ -10,11 +10,11 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from sentivote.consensus.labels import new_consensus
-from sentivote.engine.inputs import make_panel
+from sentivote.engine.inputs import check_out, make_panel
 from sentivote.errors import InputError
 from sentivote.files import MANIFEST
 from sentivote.keys import text_keys
-from sentivote.reviews import Layout, check_output, read_reviews, review_files
+from sentivote.reviews import Layout, read_reviews, review_files
 from sentivote.reviews.ratings import Scale
 from sentivote.reviews.writing import check_writable
 from sentivote.settings import Settings
@@ -52,7 +52,7 @@ class Schedule:
             make_student(settings.student, settings.options).check_ready()
         files = files_at(path, settings)
         if out:
-            check_output(out, [*files, settings.gold])
+            check_out(out, settings, [*files, settings.gold])
         layout = read_reviews(files[0], settings).layout if files else _layout_given(path, settings)
         fixed = _fixed(settings, layout)
         check_layout(files, fixed)

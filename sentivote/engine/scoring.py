@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from typing_extensions import TypedDict
 
-from sentivote.engine.inputs import Sources, as_table, columns_read
+from sentivote.engine.inputs import Sources, as_table, check_out, columns_read
 from sentivote.errors import InputError
 from sentivote.progress import progress_bar
 from sentivote.reports.student_agreement import Agreement, AgreementCounts
@@ -18,7 +18,6 @@ from sentivote.reviews import (
     Reviews,
     Source,
     as_written,
-    check_output,
     detect_languages,
     iter_reviews,
     review_files,
@@ -81,7 +80,7 @@ def score_reviews(
     if not files:
         raise InputError("No reviews were given. Pass a file, a DataFrame or some texts.")
     if out:
-        check_output(out, files)
+        check_out(out, settings, files)
         if (folder / out.name).exists() and out.resolve().parent == folder.resolve():
             raise InputError(f"{out} is a part of the model. Choose another --out.")
     model = load_model(folder, settings.full_precision)

@@ -66,6 +66,7 @@ def publish(
         inputs=origin["inputs"],
         layout=origin["layout"],
         settings=origin["settings"],
+        sequence=origin.get("sequence", int(path.name)),
         labelers=labelers,
         summary=cast(LabelSummary, summary),
         created=now(),

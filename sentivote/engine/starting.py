@@ -1,5 +1,7 @@
 """Runs about to begin, new or taken up again: checked, priced, and then staged in the workspace."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -8,14 +10,15 @@ from sentivote.consensus.labels import new_consensus
 from sentivote.engine.inputs import FLEETING, Inputs, Panel, make_panel, names_of, stored_settings
 from sentivote.engine.quoting import price
 from sentivote.engine.vote_table import VoteTable
-from sentivote.errors import InputError
+from sentivote.errors import InputError, SentivoteError
 from sentivote.files import published
+from sentivote.identity import other_keys
 from sentivote.settings import Settings, checked
 from sentivote.store import runs
 from sentivote.store.ledger import Ledger
 from sentivote.store.spending import spent_by_run
 from sentivote.store.workspace import Workspace
-from sentivote.summaries import Quote
+from sentivote.summaries import LabelSummary, Quote
 
 # Not all, since a newer export may have edited or dropped a few reviews.
 _SHARE_THAT_COVERS_A_RUN = 0.9
@@ -23,7 +26,7 @@ _SHARE_THAT_COVERS_A_RUN = 0.9
 
 @dataclass
 class NewRun:
-    """It takes the place of the open runs in `replaced`, and goes on with a killed one under the same cap."""
+    """It takes the place of the open runs in `replaced`."""
 
     ledger: Ledger
     staged: pd.DataFrame
@@ -51,37 +54,66 @@ class NewRun:
         quote = price(votes, settings, self.request["layout"])
         return quote if quote["cost_usd"] else None
 
-    def begin(self, quote: Quote | None, approved: bool = False) -> int:
-        """Record the run and its reviews, so that a flow or `retry` can find them. Returns its number."""
-        resumed = max((run.id for run in self.replaced if run.state == runs.State.UNFINISHED), default=None)
-        if quote and not approved:
-            raise InputError(
-                f"This run would send reviews to paid services, for up to ${quote['cost_usd']:,.4f} (likely "
-                f"${quote['likely_cost_usd']:,.4f}). Nothing was sent. Pass --budget USD to allow it."
-            )
-        if quote:
-            budget = quote["cost_usd"] + spent_by_run(self.ledger, resumed)
-            self.settings = self.settings.model_copy(update={"budget": budget})
+    def begin(self, quote: Quote | None) -> runs.Run:
+        """Record the run and its reviews, so that a flow or `retry` can find them. `quote` may be spent."""
         with self.ledger.transaction():
-            run = runs.begin_run(self.ledger, self.request, self.replaced, resumed)
-            with published(Workspace(self.settings.workspace).staged_reviews(run)) as draft:
+            run = runs.begin_run(self.ledger, self.request, self.replaced)
+            with published(Workspace(self.settings.workspace).staged_reviews(run.id)) as draft:
                 self.staged.to_parquet(draft, index=False)
         self.staged = pd.DataFrame()  # the flow reads its own copy
+        if quote:
+            budget = quote["cost_usd"] + spent_by_run(self.ledger, *run.sharing_a_budget)
+            self.settings = self.settings.model_copy(update={"budget": budget})
         return run
+
+
+def not_approved(quote: Quote) -> InputError:
+    return InputError(
+        f"This run would send reviews to paid services, for up to ${quote['cost_usd']:,.4f} (likely "
+        f"${quote['likely_cost_usd']:,.4f}). Nothing was sent. Pass --budget USD to allow it."
+    )
+
+
+@contextmanager
+def ending(workspace: Workspace, ledger: Ledger, begun: list[runs.Run]) -> Iterator[list[LabelSummary]]:
+    """The block carries the runs out, lists their summaries and delivers the output. Only then do they end.
+
+    Until then they count as killed, so the same command goes on under the same budget.
+    """
+    summaries: list[LabelSummary] = []
+    numbers = [run.id for run in begun]
+    before = spent_by_run(ledger, *numbers)
+    try:
+        yield summaries
+    except InputError as error:
+        if not (spent := spent_by_run(ledger, *numbers) - before):
+            raise
+        raise SentivoteError(
+            f"{error} The votes bought for ${spent:,.4f} are stored, and count against the budget when "
+            "you run the command again.",
+            cells=error.cells,
+        ) from None
+    with ledger.transaction():
+        for run, summary in zip(begun, summaries, strict=True):
+            runs.end_run(ledger, run, summary)
+    still_needed = {workspace.staged_reviews(run.id) for run in runs.open_runs(ledger)}
+    for path in set(workspace.all_staged_reviews()) - still_needed:
+        path.unlink()
 
 
 def vote_table(
     staged: pd.DataFrame, request: runs.Request, settings: Settings, panel: Panel, ledger: Ledger
 ) -> VoteTable:
     """A retry may ask only about the texts that were pending."""
-    votes = VoteTable(staged, panel, ledger)
-    if "retry_of" in request:
-        snapshot = Workspace(settings.workspace).snapshot(request["retry_of"])
-        # With another panel, the other rows may need votes too.
-        if [one["fingerprint"] for one in snapshot.manifest["labelers"]] == [
-            one.fingerprint for one in panel.values()
-        ]:
-            votes.askable = votes.corpus.keys.isin(snapshot.pending_keys())
+    votes = VoteTable(staged, panel, settings, ledger)
+    with suppress(InputError):  # its snapshot is damaged or gone
+        if "retry_of" in request:
+            snapshot = Workspace(settings.workspace).snapshot(request["retry_of"])
+            # With another panel, the other rows may need votes too.
+            if [one["fingerprint"] for one in snapshot.manifest["labelers"]] == [
+                one.fingerprint for one in panel.values()
+            ]:
+                votes.askable = votes.corpus.keys.isin(snapshot.pending_keys())
     return votes
 
 
@@ -91,35 +123,83 @@ def settings_of_run(run: runs.Run, given: Settings) -> Settings:
 
 
 def new_run(inputs: Inputs, ledger: Ledger) -> NewRun:
-    """It replaces runs by their reviews, since next month's file often has this month's name."""
+    """It replaces the open runs that it leaves nothing to do, and shares the budget of a killed one.
+
+    They are found by their reviews, since next month's file often has this month's name.
+    """
     workspace, staged = Workspace(inputs.settings.workspace), inputs.staged(ledger)
+    earlier_runs, keys = (
+        runs.all_runs(ledger),
+        pd.concat([staged["_key"], other_keys(staged, "_former_keys")]),
+    )
+    ended = [run for run in earlier_runs if run.snapshot]
+    continues, replaced = set(), []
+    for earlier in runs.open_runs(ledger):
+        held = wanted = keys[:0]
+        if workspace.staged_reviews(earlier.id).is_file():
+            held = wanted = workspace.read_staged(earlier.id, ["_key"])["_key"].drop_duplicates()
+        if held.isin(keys).sum() < _SHARE_THAT_COVERS_A_RUN * len(held):
+            continue
+        if earlier.state == runs.State.UNFINISHED and not any(
+            earlier.id in run.sharing_a_budget for run in ended
+        ):
+            continues |= earlier.sharing_a_budget
+        if len(held) and (snapshot := earlier.snapshot or earlier.request.get("retry_of")):
+            with suppress(InputError):
+                wanted = workspace.snapshot(snapshot).pending_keys()
+        if wanted.isin(keys).all():
+            replaced.append(earlier)
 
-    def covered(earlier: runs.Run) -> bool:
-        if not workspace.staged_reviews(earlier.id).is_file():
-            return True
-        held = workspace.read_staged(earlier.id, ["_key"])["_key"].drop_duplicates().isin(staged["_key"])
-        return bool(held.sum() >= _SHARE_THAT_COVERS_A_RUN * len(held))
-
-    replaced = list(filter(covered, runs.open_runs(ledger)))
-    return NewRun(ledger, staged, inputs.request, inputs.settings, inputs.panel, replaced)
+    request = inputs.request.copy()
+    sequences = [run.request.get("sequence", 0) + 1 for run in earlier_runs]
+    request["sequence"] = max([int(workspace.next_snapshot_path().name), *sequences])
+    request["continues"], request["destinations"] = sorted(continues), _destinations(inputs.panel)
+    return NewRun(ledger, staged, request, inputs.settings, inputs.panel, replaced)
 
 
 def runs_to_retry(given: Settings, ledger: Ledger) -> list[NewRun]:
     """One for each open run. The `options` of `given` outrank each run's own."""
     retries, unknown = [], set(given.without)
     for earlier in runs.open_runs(ledger):
-        settings = settings_of_run(earlier, given).overridden_by(Settings(options=given.options))
-        without = names_of(make_panel(settings)).intersection(given.without)
+        own = settings_of_run(earlier, given)
+        panel = make_panel(own)
+        without = names_of(panel).intersection(given.without)
         unknown -= without
-        panel = make_panel(settings.model_copy(update={"without": tuple(without)}))
-        request = earlier.request.copy()
-        request["settings"] = stored_settings(settings, panel)
+        settings = own.overridden_by(Settings(options=given.options, without=tuple(without)))
+        kept = make_panel(settings)
+        _check_destinations(earlier, {spec: panel[spec] for spec in kept}, given, ledger)
+        panel, request = kept, earlier.request.copy()
+        request["settings"], request["destinations"] = stored_settings(settings, panel), _destinations(panel)
         if earlier.snapshot:
-            request["retry_of"] = earlier.snapshot
+            request["retry_of"], request["continues"] = earlier.snapshot, []
         staged = Workspace(given.workspace).read_staged(earlier.id)
         retries.append(NewRun(ledger, staged, request, settings, panel, [earlier]))
     for name in unknown:
         raise InputError(
             f"--without {name}: it is not on the panel of any run with rows pending. See 'sentivote status'."
         )
-    return retries
+    return sorted(retries, key=lambda new: new.request.get("sequence", 0))
+
+
+def _destinations(panel: Panel) -> dict[str, str]:
+    """An emulator has another port each time."""
+    return {
+        spec: "an emulator" if one.simulated else one.destination for spec, one in panel.items() if one.remote
+    }
+
+
+def _check_destinations(run: runs.Run, panel: Panel, given: Settings, ledger: Ledger) -> None:
+    """An environment variable may have changed since the run, and must not send its texts elsewhere."""
+    for spec, now in _destinations(panel).items():
+        if "destinations" in run.request:
+            unchanged = run.request["destinations"].get(spec) == now
+        elif run.snapshot:  # release 0.1.0 recorded only fingerprints
+            labelers = Workspace(given.workspace).snapshot(run.snapshot).manifest["labelers"]
+            unchanged = any(one["fingerprint"] == panel[spec].fingerprint for one in labelers)
+        else:
+            unchanged = ledger.labeler_id(panel[spec].fingerprint) is not None
+        if not unchanged:
+            raise InputError(
+                f"'{spec}' now sends to {now or 'its vendor'}, and run {run.id} sent its texts elsewhere. "
+                "Nothing was sent. Set its endpoint as it was, or run 'sentivote label' to send them there."
+            )

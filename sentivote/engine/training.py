@@ -71,9 +71,11 @@ class Training:
         data, folds = self.data, across_folds(results) if results else None
         model = TrainedStudent.fit(self._student(), data.examples, checkpoints, data.provenance, folds)
         check_new_folder(self.out)
+        # First, and where its reviews are kept, so that `forget` can name the model whatever happens next.
+        for workspace in filter(None, {Workspace(self.settings.workspace), data.workspace}):
+            with workspace.ledger(optional=True) as ledger:
+                ledger.note_model(self.out, data.provenance["source"].get("snapshot"))
         model.save(self.out)
-        with Workspace(self.settings.workspace).ledger() as ledger:
-            ledger.note_model(self.out, data.provenance["source"].get("snapshot"))
         described = cast(Description, {key: value for key, value in model.manifest.items() if key != "files"})
         del model
         # Proves that the folder opens, and does any conversion now instead of in the first `score`.

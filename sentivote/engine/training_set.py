@@ -34,6 +34,7 @@ class TrainingSet:
     provenance: Provenance
     layout: ColumnsRead | None
     notes: list[str]
+    workspace: Workspace | None = None  # a snapshot's own
 
     @cached_property
     def examples(self) -> Examples:
@@ -71,7 +72,7 @@ def _from_snapshot(snapshot: Snapshot) -> TrainingSet:
         snapshot.manifest["summary"]["simulated"],
         snapshot.manifest["consensus"]["name"],
     )
-    return TrainingSet(kept, hints_of(snapshot.evidence()), provenance, None, [])
+    return TrainingSet(kept, hints_of(snapshot.evidence()), provenance, None, [], Workspace.of(snapshot))
 
 
 def _from_file(source: Source, settings: Settings) -> TrainingSet:

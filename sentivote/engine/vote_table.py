@@ -14,9 +14,9 @@ from sentivote.engine.inputs import Panel
 from sentivote.keys import draw
 from sentivote.labelers.base import Labeler
 from sentivote.planning.problem import GiveUp, Indices, Predict, Problem
-from sentivote.sentiment import NO_LABEL, Floats
+from sentivote.sentiment import NO_LABEL, UNKNOWN_LANGUAGE, Codes, Floats, Mask
 from sentivote.settings import Settings
-from sentivote.store.ledger import CUT, Ledger
+from sentivote.store.ledger import CUT, AskedAs, Ledger
 from sentivote.votes import ABSTAINED, FAILED, NOT_ASKED, Abstention, Answer, Ballots, Evidence, Failure, Vote
 
 OTHER_LANGUAGE = "does not know the language"
@@ -25,16 +25,42 @@ OTHER_LANGUAGE = "does not know the language"
 class VoteColumn:
     """One labeler's answer for each distinct text, and the note on it."""
 
-    def __init__(self, labeler: Labeler, corpus: Corpus, ledger: Ledger) -> None:
+    def __init__(self, labeler: Labeler, corpus: Corpus, ledger: Ledger, language_given: bool) -> None:
         self.labeler, self.name, self._texts = labeler, labeler.voter.name, corpus.texts
         self.asked = 0
-        stored, notes = ledger.ballots(ledger.labeler_id(labeler.fingerprint), labeler.voter, corpus.keys)
+        self._language_given, labeler_id = language_given, ledger.labeler_id(labeler.fingerprint)
+        stored, notes = ledger.ballots(labeler_id, labeler.voter, corpus.keys)
         # An earlier failure is asked again if this run wants the vote.
-        stored.labels[stored.labels == FAILED] = NOT_ASKED
+        again = stored.labels == FAILED
+        if labeler.remote:
+            again |= self._outdated(ledger.asked_as(labeler_id, corpus.keys), stored.labels, corpus.languages)
+        stored.labels[again], stored.scores[again], notes[again] = NOT_ASKED, np.nan, None
         known = np.array([labeler.knows(language) for language in corpus.languages.categories], bool)
         foreign = ~known[corpus.languages.codes]
         stored.labels[foreign], stored.scores[foreign], notes[foreign] = ABSTAINED, np.nan, OTHER_LANGUAGE
         self._stored, self.notes = stored, notes
+
+    def asked_as(self, language: str) -> AskedAs:
+        return (
+            AskedAs(language, self._language_given, self.labeler.refusal_settings)
+            if self.labeler.remote
+            else AskedAs()
+        )
+
+    def _outdated(self, then: pd.DataFrame, answers: Codes, languages: pd.Categorical) -> Mask:
+        """Answers that came of a setting that the user has changed since.
+
+        A language that is merely detected otherwise today is no reason to pay again.
+        """
+        labeler, now = self.labeler, pd.Series(languages.astype("str"), then.index)
+        sent = {
+            one: labeler.language_sent(one) for one in {*languages.categories, *then["language"].dropna()}
+        }
+        told = then["language"].map(sent).fillna("")
+        by_setting = (then["language_given"] == 1) | self._language_given
+        other_language = by_setting & (told != "") & (told != now.map(sent)) & (now != UNKNOWN_LANGUAGE)
+        refused = (answers == ABSTAINED) & (then["refusal_settings"].fillna("") != labeler.refusal_settings)
+        return np.asarray(other_language | refused)
 
     @cached_property
     def units(self) -> np.ndarray:
@@ -77,12 +103,17 @@ class VoteColumn:
 class VoteTable:
     """What the ledger holds about staged reviews. Its rows are their corpus's cases."""
 
-    def __init__(self, staged: pd.DataFrame, panel: Panel, ledger: Ledger) -> None:
+    def __init__(self, staged: pd.DataFrame, panel: Panel, settings: Settings, ledger: Ledger) -> None:
         self.corpus = corpus = Corpus.of(ledger.with_corrections(staged))
-        self.columns = [VoteColumn(labeler, corpus, ledger) for labeler in panel.values()]
+        self.columns = [
+            VoteColumn(labeler, corpus, ledger, bool(settings.language)) for labeler in panel.values()
+        ]
         self.askable = np.ones(len(corpus.keys), bool)
         self.money_left: Callable[[], float] = lambda: np.inf
-        self.gold = corpus.gold_of_case
+        # Corrections steer no plan, so `label` after `review import` gives the import's labels.
+        self.gold = corpus.gold_of_case(staged["_gold"])
+        if new_consensus(settings).needs_gold and not (self.gold >= 0).any():
+            self.gold = corpus.gold_of_case(corpus.table["_gold"])
         self._stars = corpus.table["_stars"].to_numpy(np.float64)[corpus.row_of_case]
 
     def problem(self, settings: Settings) -> Problem:

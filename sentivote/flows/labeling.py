@@ -12,7 +12,7 @@ from sentivote.engine.executor import Executor, answer
 from sentivote.engine.inputs import read_inputs
 from sentivote.engine.labeling import carry_out
 from sentivote.engine.output import deliver
-from sentivote.engine.starting import new_run
+from sentivote.engine.starting import ending, new_run, not_approved
 from sentivote.flows import cluster
 from sentivote.flows.privacy import errors_without_texts
 from sentivote.settings import Settings, checked
@@ -33,10 +33,14 @@ def label_flow(
             if run is not None:
                 return carry_out(run, given, executor)
             inputs = read_inputs([Path(path) for path in paths], given, out=out)
-            with Workspace(given.workspace).writing() as ledger:
+            workspace = Workspace(given.workspace)
+            with workspace.writing() as ledger:
                 new = new_run(inputs, ledger)
-                summary = carry_out(new.begin(new.check()), given, executor)
-                return deliver(summary, inputs.reviews, out).attrs["summary"]
+                if quote := new.check():
+                    raise not_approved(quote)
+                with ending(workspace, ledger, [begun := new.begin(None)]) as summaries:
+                    summaries.append(carry_out(begun.id, given, executor))
+                    return deliver(summaries[0], inputs.reviews, out).attrs["summary"]
 
 
 @contextmanager

@@ -1,13 +1,13 @@
 """Labels that come in a file: gold files, and reviews with a label column."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from sentivote.errors import InputError
-from sentivote.keys import text_keys
+from sentivote.identity import listing, match
 from sentivote.reviews import names
 from sentivote.reviews.cells import as_text, keywords, review_text
 from sentivote.reviews.reading import Reviews, read_reviews
@@ -47,56 +47,51 @@ def required_column(table: pd.DataFrame, tiers: Sequence[Iterable[str]], usual_n
 
 @dataclass(frozen=True)
 class Gold:
-    """People's labels. `table` has `id`, `key` and `code`; an id or a key is "" where the file gives none."""
+    """People's labels. `table` is an `identity.listing` with each entry's `code`."""
 
     name: str
     table: pd.DataFrame
 
-    @property
-    def by_id(self) -> pd.DataFrame:
-        """A row for each id that has a label."""
-        return self.table[self.table["id"] != ""].drop_duplicates("id")
-
-    def match(self, ids: Iterable[object], keys: Iterable[str] | None = None) -> Codes:
-        """The label of each row, NO_LABEL where it has none."""
-        row_ids = as_text(pd.Series(list(ids))).str.strip()
-        found = self._matching_ids(row_ids)
-        if keys is not None:
-            row_keys = pd.Series(list(keys), dtype="str")
-            # Ids that point at other texts, while the file's own texts are here, are another numbering.
-            ids_agree = (found["key"] == row_keys).sum() > found["code"].count() / 2
-            texts_are_here = self.table["key"].isin(row_keys).mean() > 0.5
-            # Row numbers fit any file, so they count only where the texts bear them out.
-            only_numbered = (self.table["key"] != "").any() and (
-                row_ids == (row_ids.index + 1).astype(str)
-            ).all()
-            if found["code"].isna().all() or ((texts_are_here or only_numbered) and not ids_agree):
-                undisputed = self.table.drop_duplicates(["key", "code"]).drop_duplicates("key", keep=False)
-                found = _looked_up(undisputed, undisputed["key"], row_keys)
-        if found["code"].isna().all():
+    def match(self, rows: pd.DataFrame, notes: list[str] | None = None) -> Codes:
+        """The label of each of these `identities`, or NO_LABEL. What is odd goes in `notes`."""
+        matches = match(self.table, rows)
+        if matches.ambiguous:
             raise InputError(
-                f"{self.name} labels none of these reviews. Its ids look like "
-                f"{names.quoted(self.table['id'][:3])}, and theirs like {names.quoted(row_ids[:3])}. "
-                "Where ids are row numbers, its texts must match too. "
-                "Check the file, or name the reviews' id column with --id."
+                f"{self.name} is ambiguous: {len(matches.ambiguous):,} of its ids each stand for several "
+                "reviews, as when exports are each numbered from 1. Add the text beside each id.",
+                cells=f"They are {names.quoted(matches.ambiguous, 5)}.",
             )
-        return found["code"].fillna(NO_LABEL).to_numpy(np.int8)
+        pairs = matches.pairs.merge(self.table, on="entry")
+        # A label is for the version of a review that the person read.
+        pairs = pairs[pairs["same_text"] | ~pairs.groupby("entry")["same_text"].transform("any")]
+        if pairs.empty:
+            raise InputError(
+                f"{self.name} labels none of these reviews. Where ids are row numbers, its texts must "
+                "match too. Check the file, or name the reviews' id column with --id.",
+                cells=f"Its ids look like {names.quoted(self.table['id'][:3])}, and theirs like "
+                f"{names.quoted(rows['id'][:3])}.",
+            )
+        codes = np.full(len(rows), NO_LABEL, np.int8)
+        undisputed = pairs.drop_duplicates(["row", "code"]).drop_duplicates("row", keep=False)
+        codes[undisputed["row"]] = undisputed["code"]
+        if notes is not None:
+            notes += self._notes(pairs, rows)
+        return codes
 
-    def _matching_ids(self, ids: pd.Series) -> pd.DataFrame:
-        table = self.by_id
-        # A spreadsheet drops the zeros of 007. Match without them wherever that confuses no two ids.
-        bare, bare_gold = _without_zeros(ids), _without_zeros(table["id"])
-        if bare_gold.is_unique and bare.nunique() == ids.nunique():
-            return _looked_up(table, bare_gold, bare)
-        return _looked_up(table, table["id"], ids)
-
-
-def _without_zeros(ids: pd.Series) -> pd.Series:
-    return ids.str.replace(r"^0*(\d+)(?:\.0+)?$", r"\1", regex=True)
-
-
-def _looked_up(table: pd.DataFrame, identities: pd.Series, wanted: pd.Series) -> pd.DataFrame:
-    return table.set_axis(identities).drop("", errors="ignore").reindex(wanted).reset_index(drop=True)
+    def _notes(self, pairs: pd.DataFrame, rows: pd.DataFrame) -> Iterator[str]:
+        if len(unused := self.table[~self.table["entry"].isin(pairs["entry"])]):
+            ids = unused["id"][unused["id"] != ""]
+            examples = f" ({names.quoted(ids[:4], 3)})" if len(ids) else ""
+            share = f"{len(unused):,} of {len(self.table):,}"
+            yield f"Gold labels that belong to none of these rows: {share}{examples}."
+        labelled = (
+            rows.loc[pairs["row"]].assign(code=pairs["code"].to_numpy()).drop_duplicates(["key", "code"])
+        )
+        if len(disputed := labelled[labelled["key"].duplicated(keep=False) & (labelled["key"] != "")]):
+            yield (
+                f"Texts with two different gold labels: {disputed['key'].nunique():,} (ids "
+                f"{names.quoted(disputed['id'].unique()[:7], 6)}). Check them."
+            )
 
 
 def read_gold(source: Source, encoding: str | None = None) -> Gold:
@@ -107,21 +102,21 @@ def read_gold(source: Source, encoding: str | None = None) -> Gold:
             # Our own label is no gold; the user's may stand beside it.
             cells = cells.drop(columns="label").rename(columns={names.original("label"): "label"})
         column = required_column(cells, names.GOLD_TIERS, "gold")
-        table = pd.DataFrame(
-            {"code": parse_labels(cells[column], f"The column '{column}'"), "id": "", "key": ""}
-        )
         text = names.best_named(cells, names.TEXT_TIERS)
-        if text:
-            table["key"] = text_keys(review_text(cells[text[0]]))
+        ids = pd.Series("", cells.index)
         if not text or names.best_named(cells, names.ID_TIERS):
-            table["id"] = cells[required_column(cells, names.ID_TIERS, "id")].str.strip()
+            ids = cells[required_column(cells, names.ID_TIERS, "id")].str.strip()
+        table = listing(ids, review_text(cells[text[0]]) if text else None)
+        table["code"] = parse_labels(cells[column], f"The column '{column}'")
         table = table[table["code"] != NO_LABEL].reset_index(drop=True)
         if table.empty:
             raise InputError(f"The column '{column}' holds no label yet. Fill in some rows.")
-        labelled_ids = table[table["id"] != ""].drop_duplicates(["id", "code"])["id"]
-        if len(disputed := labelled_ids[labelled_ids.duplicated()].unique()):
+        # Beside different texts, an id may be a customer's or of two exports.
+        labelled_ids = table[table["id"] != ""].drop_duplicates(["id", "key", "code"])
+        if len(disputed := labelled_ids["id"][labelled_ids.duplicated(["id", "key"])].unique()):
             raise InputError(
-                f"It gives two different labels to the id {names.quoted(disputed, 5)}. Keep one for each."
+                "It gives two different labels to one review. Keep one for each.",
+                cells=f"See the id {names.quoted(disputed, 5)}.",
             )
     return Gold(source_name(source), table)
 

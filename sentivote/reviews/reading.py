@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sentivote.errors import InputError
+from sentivote.identity import id_kind
 from sentivote.reviews import names
 from sentivote.reviews.cells import as_text
 from sentivote.reviews.decoding import mended
@@ -69,11 +70,11 @@ def read_reviews(
         raise _no_rows(parts[0].files[0]["path"])
     table = pd.concat([part.table for part in filled], ignore_index=True)
     others = joined(part.others for part in filled)
-    file = np.repeat(np.arange(len(filled)), [len(part.table) for part in filled])
-    has_id = np.array([part.layout.id is not None for part in filled])[file] & (table["id"] != "").to_numpy()
-    table["counted"] = counted_rows(table, others, file, has_id)
+    for part in parts:
+        part.files[0]["ids"] = id_kind(part.layout.id, part.table).value
+    layout, notes = filled[0].layout, list[str]()
+    table["counted"] = counted_rows(table, others, [part.files[0] for part in filled], notes)
 
-    layout, notes = filled[0].layout, []
     for part in filled:
         prefix = f"{part.files[0]['path']}: " if len(parts) > 1 else ""
         notes += [prefix + note for note in part.notes]

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sentivote.errors import InputError, SentivoteError
-from sentivote.files import MANIFEST, published
+from sentivote.files import MANIFEST, is_stored, published
 from sentivote.reviews import excel
 from sentivote.reviews.cells import as_text, guard_formulas, without_objects
 from sentivote.reviews.grids import in_chunks
@@ -49,6 +49,8 @@ def check_writable(path: str | Path, inputs: Iterable[object] = ()) -> None:
     folder = next(parent for parent in target.parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(f"{path} cannot be written: {folder} is not a folder that you may write in.")
+    if is_stored(target):
+        raise InputError(f"{path} is a part of a workspace, a snapshot or a model. Choose another name.")
     files = (Path(source).expanduser() for source in inputs if isinstance(source, str | Path))
     if target.exists() and any(file.exists() and file.samefile(target) for file in files):
         raise InputError(f"{path} is also an input, and would be overwritten. Choose another name.")

@@ -3,57 +3,74 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from sentivote.errors import SentivoteError
 from sentivote.files import damaged, too_new
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_OLDEST_SQLITE = (3, 24)  # for upserts
 _APPLICATION_ID = int.from_bytes(b"SVOT")
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
-_SCHEMA = f"""
-PRAGMA journal_mode = WAL;
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS labelers (
+_FORMAT_1 = f"""
+CREATE TABLE labelers (
     id INTEGER PRIMARY KEY, fingerprint TEXT NOT NULL UNIQUE, name TEXT NOT NULL,
     remote INTEGER NOT NULL, simulated INTEGER NOT NULL);
-CREATE TABLE IF NOT EXISTS answers (
+CREATE TABLE answers (
     labeler INTEGER NOT NULL, key TEXT NOT NULL, answer INTEGER NOT NULL, scores BLOB, note TEXT,
     PRIMARY KEY (labeler, key)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS runs (
+CREATE TABLE runs (
     id INTEGER PRIMARY KEY, started TEXT NOT NULL, state TEXT NOT NULL,
     request TEXT NOT NULL, snapshot TEXT, failures TEXT NOT NULL DEFAULT '[]');
-CREATE TABLE IF NOT EXISTS spending (
+CREATE TABLE spending (
     run INTEGER NOT NULL, labeler INTEGER NOT NULL, month TEXT NOT NULL,
     units INTEGER NOT NULL, nanodollars INTEGER NOT NULL, PRIMARY KEY (run, labeler, month));
-CREATE TABLE IF NOT EXISTS corrections (key TEXT PRIMARY KEY, label INTEGER NOT NULL, made TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS samples (
+CREATE TABLE corrections (key TEXT PRIMARY KEY, label INTEGER NOT NULL, made TEXT NOT NULL);
+CREATE TABLE samples (
     population TEXT NOT NULL, seed INTEGER NOT NULL, key TEXT NOT NULL, PRIMARY KEY (population, seed, key));
-CREATE TABLE IF NOT EXISTS forgotten (digest TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS models (path TEXT PRIMARY KEY, snapshot TEXT, made TEXT NOT NULL);
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
+CREATE TABLE forgotten (digest TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE models (path TEXT PRIMARY KEY, snapshot TEXT, made TEXT NOT NULL);
+PRAGMA application_id = {_APPLICATION_ID}
 """
+_FORMAT_2 = """
+ALTER TABLE answers ADD COLUMN language TEXT;
+ALTER TABLE answers ADD COLUMN language_given INTEGER;
+ALTER TABLE answers ADD COLUMN refusal_settings TEXT;
+ALTER TABLE runs ADD COLUMN checksum INTEGER;
+CREATE TABLE forgotten_ids (
+    digest TEXT NOT NULL, counter INTEGER NOT NULL, neighbours TEXT NOT NULL,
+    PRIMARY KEY (digest, neighbours));
+CREATE TABLE erasures (
+    digest TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (digest, kind, name))
+"""
+# Each format's changes to the one before.
+_FORMATS = (_FORMAT_1, _FORMAT_2)
 
 
 class Database:
-    """One connection. A file that is damaged, foreign or too new is refused before any write."""
+    """One connection. `version` refuses a file that is damaged, foreign or too new, before any write."""
 
     def __init__(self, path: Path) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise SentivoteError(
+                f"This Python has SQLite {sqlite3.sqlite_version}. Use one that has 3.24 or later."
+            )
         self.path = path
         self._lock = threading.RLock()
         self._connection = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
-        try:
-            self._open()
-        except SentivoteError:
-            self.close()
-            raise
 
-    def _open(self) -> None:
+    @classmethod
+    def empty(cls) -> "closing[Self]":
+        """In memory."""
+        database = cls(Path(":memory:"))
+        with database.upgrading():
+            return closing(database)
+
+    def version(self) -> int:
+        """Its format; 0 if it is empty."""
         ((application, version, tables),) = self.rows(
             "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         )
@@ -61,11 +78,23 @@ class Database:
             raise damaged("ledger", self.path, "it is some other program's database")
         if version > FORMAT_VERSION:
             raise too_new("ledger", self.path, version, FORMAT_VERSION)
-        with self.connection() as connection:
-            if not tables:
-                connection.executescript(_SCHEMA)
-            # In WAL mode NORMAL survives a killed process without a disk flush for each paid request.
-            connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000;")
+        # In WAL mode NORMAL survives a killed process without a disk flush for each paid request.
+        self.rows("PRAGMA synchronous = NORMAL")
+        self.rows("PRAGMA cache_size = -32000")
+        return int(version)
+
+    @contextmanager
+    def upgrading(self) -> Iterator[int]:
+        """Bring the tables to today's format, in one commit with the block. Yields the format found."""
+        self.verify()
+        self.rows("PRAGMA journal_mode = WAL")
+        with self.transaction():
+            ((found,),) = self.rows("PRAGMA user_version")  # another process may have come first
+            for statement in ";".join([*_FORMATS[found:], f"PRAGMA user_version = {FORMAT_VERSION}"]).split(
+                ";"
+            ):
+                self.rows(statement)
+            yield found
 
     def verify(self) -> None:
         """Read every page, so that a run never writes into a damaged file."""
@@ -81,6 +110,8 @@ class Database:
             except sqlite3.DatabaseError as error:
                 if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE_CODES:
                     raise damaged("ledger", self.path, error) from error
+                if str(error).startswith("Could not decode"):
+                    raise damaged("ledger", self.path, "some of its text cannot be read") from None
                 if not isinstance(error, sqlite3.OperationalError):
                     raise
                 raise SentivoteError(

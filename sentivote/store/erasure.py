@@ -1,79 +1,197 @@
-"""Erasing reviews from a workspace, and keeping them out of it.
-
-The ledger bars a review by up to three hashes: of its text, unless other customers might write the very same
-words ("Good"); of its id and text together; and of its id, unless that may be a mere row counter.
-"""
+"""Erasing reviews from a workspace. Each step can be repeated, so an interrupted erasure is run again."""
 
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from sentivote.errors import InputError
 from sentivote.files import DRAFT_PREFIX, published
-from sentivote.sentiment import Mask
+from sentivote.identity import (
+    DISTINCTIVE_CHARACTERS,
+    NUMBERED,
+    IdKind,
+    match,
+    numberings,
+    other_keys,
+    part_keys,
+)
+from sentivote.keys import text_keys
 from sentivote.store import runs
-from sentivote.store.forget_targets import HELD_COLUMNS, Targets, id_digests, review_digests
+from sentivote.store.forgotten import NEIGHBOURS, bar, bar_by_id, digests, in_id_order, is_forgotten
 from sentivote.store.ledger import Ledger
-from sentivote.store.snapshot import Snapshot
-from sentivote.store.spending import labelers_paid_by
+from sentivote.store.snapshot import Snapshot, identities_of
 from sentivote.store.workspace import REPLACED_PREFIX, Workspace
+
+_FOUND = ("", "")  # among the witnesses of a review, says only that it was here
+
+
+@dataclass(frozen=True)
+class Erased:
+    """`witnesses` are the kind ("service" or "model") and name of all that saw the reviews."""
+
+    not_found: list[int]  # entries of the list
+    rows_by_snapshot: dict[str, int]
+    witnesses: set[tuple[str, str]]
 
 
 class Erasure:
-    """A request to forget, found in the workspace but not yet carried out."""
+    """The reviews of a list, found in the workspace. Nothing changes until `carry_out`.
 
-    def __init__(self, workspace: Workspace, ledger: Ledger) -> None:
-        self._workspace, self._ledger = workspace, ledger
-        self._snapshots = [Snapshot.open(path) for path in workspace.snapshot_paths()]
-        self._staged = [(run, workspace.read_staged(run.id, HELD_COLUMNS)) for run in runs.open_runs(ledger)]
-        self.tables = [(one.read(HELD_COLUMNS), one.manifest["layout"]) for one in self._snapshots]
-        self.tables += [(table, run.request["layout"]) for run, table in self._staged]
+    `listed` is an `identity.listing`. `damaged` gathers the messages on what could not be read.
+    """
 
-    def services(self, targets: Targets) -> list[str]:
-        services = set(services_that_saw(self._ledger, targets.keys))
-        for run, table in self._staged:
-            # A killed run leaves no record of the texts that were in flight.
-            if run.state == runs.State.UNFINISHED and table["_key"].isin(targets.keys).any():
-                services.update(labelers_paid_by(self._ledger, run.id))
-        return sorted(services)
+    def __init__(self, workspace: Workspace, ledger: Ledger, listed: pd.DataFrame) -> None:
+        self._workspace, self._ledger, self._listed = workspace, ledger, listed
+        self.damaged: dict[str, None] = {}
+        # The ledger knows texts of runs that left no snapshot.
+        answered = [key for key in set(listed["key"]) if self._labelers_asked(key)]
+        held = [
+            pd.DataFrame(
+                {"id": "", "key": pd.array(answered, dtype="str"), "source": -1, "kind": IdKind.NONE}
+            )
+        ]
+        for _, _, rows in self._tables():
+            first = max(one["source"].max() if len(one) else 0 for one in held) + 1
+            held.append(self._near_the_list(rows.assign(source=rows["source"] + first)))
+        self._held = pd.concat(held, ignore_index=True).fillna("")
 
-    def erase(self, targets: Targets) -> dict[str, int]:
-        """Returns how many rows each snapshot lost."""
-        erase_from_ledger(self._ledger, targets.keys - targets.shared_keys, targets.digests)
-        erased = {one.name: erase_from_snapshot(self._ledger, one) for one in self._snapshots}
-        for path in self._workspace.all_staged_reviews():
-            erase_from_staged(self._ledger, path)
-        return {name: rows for name, rows in erased.items() if rows}
-
-
-def is_forgotten(ledger: Ledger, ids: pd.Series, keys: pd.Series) -> Mask:
-    barred = [digest for (digest,) in ledger.rows("SELECT digest FROM forgotten")]
-    if not barred:
-        return np.zeros(len(ids), bool)
-    return np.asarray(
-        np.any(
-            [pd.Index(hashes).isin(barred) for hashes in (keys, review_digests(ids, keys), id_digests(ids))],
-            axis=0,
+        matches = match(listed, self._held, strict=True)
+        found = self._held.loc[matches.pairs["row"]].assign(entry=matches.pairs["entry"].to_numpy())
+        self._earlier = {
+            entry: seen for entry, digest in _request_digests(listed) if (seen := self._witnesses(digest))
+        }
+        # An id that was forgotten once, and now names a review that is not barred, has passed to a stranger.
+        bare = listed["entry"][(listed["key"] == "") & listed["entry"].isin(list(self._earlier))]
+        reused = (
+            found["entry"].isin(bare) & ~is_forgotten(ledger, self._held)[found.index]
+            if len(bare)
+            else found["entry"] < 0
         )
-    )
+        if ambiguous := [*matches.ambiguous, *found["id"][reused].unique()]:
+            raise InputError(
+                f"{len(ambiguous):,} of the listed ids each stand for different texts, as when exports are "
+                "each numbered from 1. Nothing was erased. List the review's text beside its id.",
+                cells=f"They are {', '.join(map(repr, ambiguous[:5]))}.",
+            )
+        self._found = found
+        keys = pd.concat(
+            [found["key"], *(other_keys(self._held, name) for name in ("former_keys", "part_keys"))]
+        )
+        self._keys = found[["entry"]].join(keys.rename("key")).drop_duplicates()
+        self.keys: list[str] = sorted(set(self._keys["key"]))
+
+    def carry_out(self, models: Mapping[str, Collection[str]]) -> Erased:
+        """`models` has, for each model's folder, those of `keys` that it was trained on."""
+        witnesses = {entry: set(seen) for entry, seen in self._earlier.items()}
+        for entry, key in zip(self._keys["entry"], self._keys["key"], strict=True):
+            witnesses.setdefault(entry, {_FOUND}).update(
+                (("service", name) for name, remote in self._labelers_asked(key) if remote),
+                (("model", folder) for folder, keys in models.items() if key in keys),
+            )
+        with self._ledger.transaction():
+            self._bar(unknown=self._listed[~self._listed["entry"].isin(list(witnesses))])
+            # The answers that show who saw a review are about to go, so the names are kept.
+            forms = [self._listed, self._found, self._found.assign(id=""), self._found.assign(key="")]
+            for entry, digest in _request_digests(pd.concat(forms)):
+                for kind, name in witnesses.get(entry, ()):
+                    self._ledger.rows("REPLACE INTO erasures VALUES (?, ?, ?)", digest, kind, name)
+        not_found = sorted(set(self._listed["entry"]) - witnesses.keys())
+        return Erased(
+            not_found, self._erase() if witnesses else {}, set().union(*witnesses.values()) - {_FOUND}
+        )
+
+    def _bar(self, unknown: pd.DataFrame) -> None:
+        """Reviews that are not here yet are barred too, where that can touch no one else's."""
+        ledger, held, found = self._ledger, self._held, self._found
+        unknown = unknown[unknown["key"] != ""]
+        bar(ledger, unknown["key"][unknown["distinctive"]])
+
+        by_text = found["entry"].isin(self._listed["entry"][self._listed["id"] == ""]) | (found["id"] == "")
+        # A site may offer stock sentences of any length: then one export has the text under several ids.
+        others = held.drop(found.index)
+        others = others[others["kind"] != IdKind.NONE].merge(found[["source", "key"]])
+        distinctive = (found.get("text", found["id"]).str.len() >= DISTINCTIVE_CHARACTERS) & ~found[
+            "key"
+        ].isin(others["key"])
+        bar(ledger, found["key"][(by_text | distinctive) & (found["key"] != text_keys([""])[0])])
+
+        found = found[~by_text]
+        customers = found[found["kind"] == IdKind.CUSTOMER]
+        bar(ledger, digests(customers["id"], customers["key"]))
+        held = held[held["kind"] != IdKind.CUSTOMER]
+        numbering = numberings(held).where(held["kind"].isin(NUMBERED), -1 - held["source"].astype(int).abs())
+        for _, rows in held.groupby(numbering):
+            if len(gone := rows[rows.index.isin(found.index)].drop_duplicates(["id", "key"])):
+                bar_by_id(ledger, gone, rows)
+
+    def _erase(self) -> dict[str, int]:
+        """The ledger goes first: only the rows show which of its keys to delete."""
+        keys, staying = set(self.keys), set()
+        for _, _, rows in self._tables():
+            remaining = rows["key"][~is_forgotten(self._ledger, rows)]
+            staying.update(remaining[remaining.isin(keys)])
+        erase_from_ledger(self._ledger, keys - staying)
+
+        erased = {}
+        for place, table, rows in self._tables():
+            if not (forgotten := is_forgotten(self._ledger, rows)).any():
+                continue
+            if isinstance(place, Snapshot):
+                erased[place.name] = int(forgotten.sum())
+                _rewrite(place, table[~forgotten], erased[place.name])
+            else:
+                with published(place) as draft:
+                    table[~forgotten].to_parquet(draft, index=False)
+        return erased
+
+    def _tables(self) -> Iterator[tuple[Snapshot | Path, pd.DataFrame, pd.DataFrame]]:
+        """Each place that holds reviews, with its rows and their identities."""
+        for path in self._workspace.snapshot_paths():
+            try:
+                snapshot = Snapshot.open(path)
+                yield snapshot, snapshot.table, snapshot.identities()
+            except InputError as error:
+                self.damaged[str(error)] = None
+        for run in runs.all_runs(self._ledger):
+            try:
+                if (path := self._workspace.staged_reviews(run.id)).is_file():
+                    table = self._workspace.read_staged(run.id)
+                    yield path, table, identities_of(table, run.request)
+            except InputError as error:
+                self.damaged[str(error)] = None
+
+    def _near_the_list(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows that an entry could mean, others with their texts, and those numbered next to them."""
+        meant = match(self._listed.assign(key=""), rows.assign(key="")).pairs["row"]
+        keys = pd.concat([rows["key"], other_keys(rows, "former_keys"), part_keys(rows)])
+        meant = rows.loc[[*meant, *keys.index[keys.isin(self._listed["key"])]]]
+        order = in_id_order(rows["id"])
+        near = order.get_indexer(meant["id"].unique())[:, None] + np.arange(-NEIGHBOURS, NEIGHBOURS + 1)
+        return rows[
+            rows["id"].isin(order[near.ravel().clip(0, len(order) - 1)]) | rows["key"].isin(meant["key"])
+        ]
+
+    def _labelers_asked(self, key: str) -> list[tuple[str, int]]:
+        asked = "SELECT 1 FROM answers WHERE labeler = labelers.id AND key = ?"
+        return self._ledger.rows(f"SELECT name, remote FROM labelers WHERE EXISTS ({asked})", key)
+
+    def _witnesses(self, digest: str) -> set[tuple[str, str]]:
+        return set(self._ledger.rows("SELECT kind, name FROM erasures WHERE digest = ?", digest))
 
 
-def services_that_saw(ledger: Ledger, keys: Collection[str]) -> list[str]:
-    """The labelers off this machine that were asked about any of these texts."""
-    asked = "SELECT 1 FROM answers WHERE labeler = ? AND key = ?"
-    services = ledger.rows("SELECT id, name FROM labelers WHERE remote")
-    return sorted(
-        {name for service, name in services if any(ledger.rows(asked, service, key) for key in keys)}
-    )
+def _request_digests(reviews: pd.DataFrame) -> Iterator[tuple[int, str]]:
+    reviews = reviews[(reviews["id"] != "") | (reviews["key"] != "")].drop_duplicates(["entry", "id", "key"])
+    return zip(reviews["entry"], text_keys("erased\0" + reviews["id"] + "\0" + reviews["key"]), strict=True)
 
 
-def erase_from_ledger(ledger: Ledger, keys: Collection[str], digests: Collection[str]) -> None:
-    """Delete all that is filed under the text `keys`, and bar the reviews of `digests`."""
+def erase_from_ledger(ledger: Ledger, keys: Collection[str]) -> None:
+    """Delete all that is filed under these texts."""
     each_key = [(key,) for key in keys]
     with ledger.transaction() as connection:
-        connection.executemany("REPLACE INTO forgotten VALUES (?)", [(one,) for one in digests])
         connection.executemany(
             "DELETE FROM answers WHERE labeler IN (SELECT id FROM labelers) AND key = ?", each_key
         )
@@ -84,23 +202,11 @@ def erase_from_ledger(ledger: Ledger, keys: Collection[str], digests: Collection
     ledger.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def erase_from_snapshot(ledger: Ledger, snapshot: Snapshot) -> int:
-    """Rewrite a snapshot without its forgotten rows. Returns how many it held."""
-    table = snapshot.read()
-    forgotten = is_forgotten(ledger, table["id"], table["_key"])
-    if not forgotten.any():
-        return 0
-    manifest = snapshot.manifest | {"forgotten": snapshot.manifest.get("forgotten", 0) + int(forgotten.sum())}
+def _rewrite(snapshot: Snapshot, table: pd.DataFrame, erased: int) -> None:
+    manifest = snapshot.manifest | {"forgotten": snapshot.manifest.get("forgotten", 0) + erased}
     rewritten = snapshot.path.with_name(DRAFT_PREFIX + snapshot.name)
-    Snapshot.publish(rewritten, table[~forgotten], manifest)
+    Snapshot.publish(rewritten, table, manifest)
     # A folder cannot be swapped in one step. After a kill between these, the workspace puts the old one back.
     replaced = snapshot.path.rename(snapshot.path.with_name(REPLACED_PREFIX + snapshot.name))
     rewritten.rename(snapshot.path)
     shutil.rmtree(replaced)
-    return int(forgotten.sum())
-
-
-def erase_from_staged(ledger: Ledger, path: Path) -> None:
-    table = pd.read_parquet(path)
-    with published(path) as draft:
-        table[~is_forgotten(ledger, table["id"], table["_key"])].to_parquet(draft, index=False)

@@ -5,20 +5,30 @@ import struct
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from sentivote.sentiment import Codes
 from sentivote.store.database import Database
-from sentivote.votes import ABSTAINED, FAILED, NOT_ASKED, Abstention, Answer, Ballots, Vote, Voter
+from sentivote.votes import ABSTAINED, FAILED, NOT_ASKED, Abstention, Answer, Ballots, Failure, Vote, Voter
 
 CUT = "cut to the labeler's limit"
+INTERRUPTED = Failure("the run was stopped")
 _ROWS_A_READ = 200_000
 
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+class AskedAs(NamedTuple):
+    """What a service's answer may have depended on, beside its text. None where it is not known."""
+
+    language: str | None = None
+    language_given: bool | None = None  # by --language, and not detected
+    refusal_settings: str | None = None
 
 
 class Ledger(Database):
@@ -28,23 +38,34 @@ class Ledger(Database):
 
     def enrol(self, fingerprint: str, name: str, remote: bool, simulated: bool) -> int:
         """The id that this labeler's answers are filed under."""
-        return int(
-            self.rows(
-                "INSERT INTO labelers (fingerprint, name, remote, simulated) VALUES (?, ?, ?, ?) "
-                "ON CONFLICT DO UPDATE SET name = excluded.name RETURNING id",
-                *(fingerprint, name, remote, simulated),
-            )[0][0]
+        self.rows(
+            "INSERT INTO labelers (fingerprint, name, remote, simulated) VALUES (?, ?, ?, ?) "
+            "ON CONFLICT (fingerprint) DO UPDATE SET name = excluded.name",
+            *(fingerprint, name, remote, simulated),
         )
+        return int(self.labeler_id(fingerprint) or 0)
 
-    def record(self, labeler: int, answers: Iterable[tuple[str, Answer]]) -> None:
-        """Commit answers by text key. Only a failure is ever replaced."""
+    def record(self, labeler: int, answers: Iterable[tuple[str, Answer, AskedAs]]) -> None:
+        """Commit answers by text key. A failure replaces no answer, nor does an answer asked for alike."""
         with self.transaction() as connection:
             connection.executemany(
-                "INSERT INTO answers VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
-                "answer = excluded.answer, scores = excluded.scores, note = excluded.note "
-                f"WHERE answer = {FAILED}",
-                ((labeler, key, *_stored(answer)) for key, answer in answers),
+                "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (labeler, key) DO UPDATE "
+                "SET (answer, scores, note, language, language_given, refusal_settings) = "
+                f"(?3, ?4, ?5, ?6, ?7, ?8) WHERE answer = {FAILED} "
+                f"OR ?3 != {FAILED} AND (answer = {ABSTAINED} OR language IS NOT ?6)",
+                ((labeler, key, *_stored(answer), *asked_as) for key, answer, asked_as in answers),
             )
+
+    def note_sending(self, labeler: int, keys: Iterable[str]) -> None:
+        """Before texts leave the machine, so that `forget` can name the service even after a kill."""
+        self.record(labeler, ((key, INTERRUPTED, AskedAs()) for key in keys))
+
+    def asked_as(self, labeler: int | None, keys: pd.Index) -> pd.DataFrame:
+        """The `AskedAs` of the labeler's answer for each key."""
+        stored = self.rows(
+            f"SELECT key, {', '.join(AskedAs._fields)} FROM answers WHERE labeler = ?", labeler
+        )
+        return pd.DataFrame(stored, columns=["key", *AskedAs._fields]).set_index("key").reindex(keys)
 
     def ballots(self, labeler: int | None, voter: Voter, keys: pd.Index) -> tuple[Ballots, np.ndarray]:
         """What the labeler has answered for these distinct keys, and the note on each answer."""

@@ -12,19 +12,20 @@ Columns, beside those of a labels file (`id` to `vote_<labeler>`) and those name
 - `_answer_<labeler>`: a label code, ABSTAINED, FAILED or NOT_ASKED; `_score_<labeler>_<n>`: its raw scores
 """
 
-import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NotRequired, Self, cast
+from typing import Any, NotRequired, Self
 
 import numpy as np
 import pandas as pd
 from pyarrow import parquet
 from typing_extensions import TypedDict
 
-from sentivote.files import damaged, published, read_manifest, write_manifest
+from sentivote.files import checksum, damaged, of_shape, published, read_manifest, write_manifest
+from sentivote.identity import identities
 from sentivote.sentiment import LABELS, Status
+from sentivote.settings import Settings
 from sentivote.summaries import ColumnsRead, LabelSummary
 from sentivote.votes import Ballots, Evidence, Voter
 
@@ -37,6 +38,7 @@ class InputFile(TypedDict):
     path: str
     sha256: str
     rows: int
+    ids: NotRequired[str]  # an IdKind
 
 
 class PanelEntry(TypedDict):
@@ -53,6 +55,7 @@ class Origin(TypedDict):
     inputs: list[InputFile]
     layout: ColumnsRead
     settings: dict[str, Any]
+    sequence: NotRequired[int]  # orders the `label` commands; a retry or an import has that of its reviews
 
 
 class FittedMethod(TypedDict):
@@ -80,10 +83,20 @@ class Snapshot:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        manifest = read_manifest(path, "snapshot", FORMAT_VERSION)
-        if missing := {"settings", "labelers", "consensus", "summary", "sha256"} - set(manifest):
-            raise damaged("snapshot", path, f"its manifest lacks {', '.join(sorted(missing))}")
-        return cls(path, cast(Manifest, manifest))
+        snapshot = cls(
+            path, of_shape(Manifest, read_manifest(path, "snapshot", FORMAT_VERSION), "snapshot", path)
+        )
+        if not snapshot._reads_whole():
+            raise damaged("snapshot", path, "its settings or labelers cannot be read")
+        return snapshot
+
+    def _reads_whole(self) -> bool:
+        try:
+            Settings.model_validate(self.manifest["settings"] | {"options": {}})
+            voters = {voter.name for voter in self.voters}
+        except (ValueError, TypeError):
+            return False
+        return voters == self.manifest["summary"]["asked"].keys()
 
     @classmethod
     def publish(cls, path: Path, table: pd.DataFrame, manifest: Manifest) -> Self:
@@ -91,7 +104,7 @@ class Snapshot:
             draft.mkdir()
             table.to_parquet(draft / ROWS_FILE, index=False, compression="zstd")
             write_manifest(
-                draft, "snapshot", FORMAT_VERSION, {**manifest, "sha256": _digest(draft / ROWS_FILE)}
+                draft, "snapshot", FORMAT_VERSION, {**manifest, "sha256": checksum(draft / ROWS_FILE)}
             )
         return cls.open(path)
 
@@ -125,9 +138,12 @@ class Snapshot:
     @cached_property
     def _checked_rows_file(self) -> Path:
         rows = self.path / ROWS_FILE
-        if not rows.is_file() or _digest(rows) != self.manifest["sha256"]:
+        if not rows.is_file() or checksum(rows) != self.manifest["sha256"]:
             raise damaged("snapshot", self.path, f"{ROWS_FILE} is missing or does not match its checksum")
         return rows
+
+    def identities(self) -> pd.DataFrame:
+        return identities_of(self.table, self.manifest)
 
     def pending_keys(self) -> pd.Series:
         rows = self.read(["_key", "status"])
@@ -136,6 +152,8 @@ class Snapshot:
     def evidence(self) -> Evidence:
         """The votes, stars, gold and texts of every row."""
         table = self.table
+        if not {name for voter in self.voters for name in _score_columns(voter)} <= set(table):
+            raise damaged("snapshot", self.path, "its manifest names scores that its rows lack")
         ballots = tuple(
             Ballots(
                 voter,
@@ -153,6 +171,10 @@ class Snapshot:
         )
 
 
+def identities_of(table: pd.DataFrame, origin: Origin) -> pd.DataFrame:
+    return identities(table, origin["inputs"], origin["layout"]["id"])
+
+
 def evidence_columns(evidence: Evidence) -> dict[str, np.ndarray]:
     """The columns from which `Snapshot.evidence` restores `evidence`."""
     columns: dict[str, np.ndarray] = {"_stars": evidence.stars, "_gold": evidence.gold}
@@ -164,8 +186,3 @@ def evidence_columns(evidence: Evidence) -> dict[str, np.ndarray]:
 
 def _score_columns(voter: Voter) -> list[str]:
     return [f"_score_{voter.name}_{number}" for number in range(len(voter.score_names))]
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -12,19 +12,15 @@ def this_month() -> str:
     return now()[:7]
 
 
-def spent_by_run(ledger: Ledger, run: int | None) -> float:
-    return float(ledger.rows("SELECT total(nanodollars) FROM spending WHERE run = ?", run)[0][0] / NANO)
+def spent_by_run(ledger: Ledger, *runs: int) -> float:
+    query = "SELECT total(nanodollars) FROM spending WHERE run = ?"
+    return float(sum(ledger.rows(query, run)[0][0] for run in runs) / NANO)
 
 
-def labelers_paid_by(ledger: Ledger, run: int) -> list[str]:
-    query = "SELECT name FROM labelers WHERE id IN (SELECT labeler FROM spending WHERE run = ?)"
-    return [name for (name,) in ledger.rows(query, run)]
-
-
-def spent_this_month(ledger: Ledger) -> float:
-    return float(
-        ledger.rows("SELECT total(nanodollars) FROM spending WHERE month = ?", this_month())[0][0] / NANO
-    )
+def spent_this_month(ledger: Ledger, simulated: bool) -> float:
+    """On real services, or on emulated ones."""
+    spending = spending_by_month(ledger)
+    return sum(one["usd"] for one in spending if (one["month"], one["emulated"]) == (this_month(), simulated))
 
 
 class Spending(TypedDict):
@@ -48,7 +44,7 @@ def spending_by_month(ledger: Ledger) -> list[Spending]:
 
 def book(ledger: Ledger, run: int, labeler: int, month: str, units: int, nanodollars: int) -> None:
     ledger.rows(
-        "INSERT INTO spending VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+        "INSERT INTO spending VALUES (?, ?, ?, ?, ?) ON CONFLICT (run, labeler, month) DO UPDATE SET "
         "units = units + excluded.units, nanodollars = nanodollars + excluded.nanodollars",
         *(run, labeler, month, units, nanodollars),
     )

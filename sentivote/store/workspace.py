@@ -1,7 +1,8 @@
 """The folder that holds a ledger, its snapshots, and the reviews of runs not yet finished."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,11 +10,14 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from sentivote.errors import InputError
-from sentivote.files import DRAFT_PREFIX, damaged, remove
+from sentivote.files import DRAFT_PREFIX, LEDGER, remove
+from sentivote.store.database import FORMAT_VERSION
 from sentivote.store.ledger import Ledger
-from sentivote.store.snapshot import Snapshot
+from sentivote.store.migration import fill_in_format_2
+from sentivote.store.snapshot import ROWS_FILE, Snapshot
 
 REPLACED_PREFIX = ".replaced-"
+_SMALLEST_DATABASE = 512  # bytes
 _FIRST_LABEL = "Run 'sentivote label FILE' first, or pass --workspace."
 
 
@@ -23,7 +27,7 @@ class Workspace:
 
     @property
     def ledger_path(self) -> Path:
-        return self.path / "ledger.sqlite"
+        return self.path / LEDGER
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Workspace":
@@ -31,16 +35,23 @@ class Workspace:
         return cls(snapshot.path.resolve().parent.parent)
 
     def exists(self) -> bool:
-        return self.ledger_path.is_file()
+        return self.ledger_path.is_file() or self._holds_reviews()
+
+    def _holds_reviews(self) -> bool:
+        return any(self.path.glob(f"snapshots/[0-9]*/{ROWS_FILE}")) or bool(self.all_staged_reviews())
 
     def require(self) -> None:
         if not self.exists():
             raise InputError(f"There is no workspace at {self.path}. {_FIRST_LABEL}")
 
     @contextmanager
-    def ledger(self) -> Iterator[Ledger]:
-        """The ledger, for reading or a short write; an empty one in memory if there is no workspace yet."""
-        with closing(self._open_ledger() if self.exists() else Ledger(Path(":memory:"))) as ledger:
+    def ledger(self, optional: bool = False) -> Iterator[Ledger]:
+        """The ledger, for reading or a short write; an empty one in memory if there is no workspace yet.
+
+        A lost ledger is refused unless it is `optional`, as beside snapshots that were copied elsewhere.
+        """
+        stored = self.ledger_path.is_file() if optional else self.exists()
+        with self._opened() if stored else Ledger.empty() as ledger:
             yield ledger
 
     @contextmanager
@@ -54,16 +65,33 @@ class Workspace:
                 f"Another sentivote run is using the workspace {self.path}. Wait for it to end, "
                 "or pass another --workspace."
             ) from None
-        with lock, closing(self._open_ledger()) as ledger:
+        with lock, self._opened() as ledger:
             ledger.verify()
             self._tidy_after_a_kill()
             yield ledger
 
-    def _open_ledger(self) -> Ledger:
-        # SQLite would take an emptied file for a new one, and every vote would be bought again.
-        if self.exists() and not self.ledger_path.stat().st_size and self.snapshot_paths():
-            raise damaged("ledger", self.ledger_path, "it is empty")
-        return Ledger(self.ledger_path)
+    @contextmanager
+    def _opened(self) -> Iterator[Ledger]:
+        path = self.ledger_path
+        # SQLite would take a missing or emptied file for a new one.
+        if self._holds_reviews() and not (path.is_file() and path.stat().st_size >= _SMALLEST_DATABASE):
+            raise self._ledger_lost()
+        with closing(Ledger(path)) as ledger:
+            version = ledger.version()
+            if not version and self._holds_reviews():
+                raise self._ledger_lost()
+            if version < FORMAT_VERSION:
+                with ledger.upgrading() as found:
+                    if found == 1:
+                        fill_in_format_2(ledger, list(self.readable_snapshots()), self.staged_reviews)
+            yield ledger
+
+    def _ledger_lost(self) -> InputError:
+        return InputError(
+            f"The ledger at {self.ledger_path} is missing or damaged, though the workspace holds reviews. "
+            "Without it, votes would be bought again and forgotten reviews would return. Restore it from a "
+            "backup, or start afresh with another --workspace and repeat there what you forgot here."
+        )
 
     def _tidy_after_a_kill(self) -> None:
         for replaced in self.path.glob(f"snapshots/{REPLACED_PREFIX}*"):
@@ -105,6 +133,21 @@ class Workspace:
         found = [path for path in (self.path / "snapshots").glob("*") if path.name.isdecimal()]
         return sorted(found, key=lambda path: int(path.name))
 
+    def readable_snapshots(self) -> Iterator[Snapshot]:
+        for path in self.snapshot_paths():
+            with suppress(InputError):
+                yield Snapshot.open(path)
+
+    def _by_reviews(self) -> list[Path]:
+        """The snapshots in the order of their `label` commands: a retry of January stays before February."""
+        paths = self.snapshot_paths()
+        sequences = {
+            one.path: one.manifest.get("sequence", int(one.name)) for one in self.readable_snapshots()
+        }
+        if paths:
+            sequences.setdefault(paths[-1], sys.maxsize)  # damaged, it is not passed over in silence
+        return sorted(paths, key=lambda path: sequences.get(path, int(path.name)))
+
     def next_snapshot_path(self) -> Path:
         last = max((int(path.name) for path in self.snapshot_paths()), default=0)
         return self.path / "snapshots" / f"{last + 1:04d}"
@@ -115,12 +158,12 @@ class Workspace:
         if name is None:
             if not paths:
                 raise InputError(f"The workspace {self.path} has no snapshot. {_FIRST_LABEL}")
-            return Snapshot.open(paths[-1])
+            return Snapshot.open(self._by_reviews()[-1])
         numbered = [path for path in paths if str(name).isdecimal() and int(path.name) == int(str(name))]
         return Snapshot.open(numbered[0] if numbered else Path(name))
 
     def previous(self, snapshot: Snapshot) -> Snapshot | None:
-        """The snapshot published just before this one, if it belongs to this workspace."""
-        paths = [path.resolve() for path in self.snapshot_paths()]
+        """The snapshot that comes just before this one, if it belongs to this workspace."""
+        paths = [path.resolve() for path in self._by_reviews()]
         position = paths.index(snapshot.path.resolve()) if snapshot.path.resolve() in paths else 0
         return Snapshot.open(paths[position - 1]) if position else None

@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 import sentivote
-from sentivote import InputError
+from sentivote import InputError, SentivoteError
+from sentivote.engine import output
 from tests.scripted import Killed, label, planted, retry
 
 pytestmark = pytest.mark.usefixtures("scripted")
@@ -75,3 +76,82 @@ def test_what_is_not_billed_buys_more_rows(scripted, rows, consensus):
     scripted.ceiling = 20
     label(planted(rows), PANEL, budget=0.5, consensus=consensus, options={"free": {"noise": 4}})
     assert 0.45 < spent() <= 0.5
+
+
+@pytest.mark.parametrize("billed", [-1, 1e30, float("nan"), float("inf")])
+def test_a_bill_that_cannot_be_true_counts_as_the_reservation(scripted, billed):
+    scripted.billed = billed
+    label(planted(100), "paid:p", budget=0.05)
+    assert (spent(), len(scripted.asked["p"])) == (0.05, 50)
+
+
+def test_only_the_request_in_flight_passes_the_cap_when_a_service_overruns(scripted):
+    scripted.billed = 6
+    summary = label(planted(100), "paid:p", budget=0.05).attrs["summary"]
+    assert spent() == 0.054
+    assert "passed the budget by $0.0040" in summary["notes"][0]
+
+
+def test_emulated_and_real_spending_fill_caps_of_their_own(scripted):
+    for seed, scripted.destination in enumerate(["emulator", "vendor", "emulator", "vendor"]):
+        label(planted(40, seed), "paid:p", monthly_budget=0.05)
+    spending = sentivote.status().attrs["summary"]["spending"]
+    assert sorted((one["emulated"], one["usd"]) for one in spending) == [(False, 0.05), (True, 0.05)]
+
+
+@pytest.mark.parametrize(
+    ("trouble", "raised"), [(KeyboardInterrupt(), KeyboardInterrupt), (InputError("No."), SentivoteError)]
+)
+@pytest.mark.parametrize("again", ["label", "edited", "retry"])
+def test_a_run_that_stops_while_writing_its_output_keeps_its_one_budget(monkeypatch, trouble, raised, again):
+    def fail(*_):
+        raise trouble
+
+    reviews = planted(100)
+    with monkeypatch.context() as patch, pytest.raises(raised) as stopped:
+        patch.setattr(output, "write_table", fail)
+        label(reviews, "paid:p", "out.csv", budget=0.05)
+    assert not isinstance(stopped.value, InputError)
+    if again == "edited":
+        reviews.loc[0, "text"] = "Shorter now"
+    retry("out.csv", budget=0.05) if again == "retry" else label(reviews, "paid:p", "out.csv", budget=0.05)
+    assert (spent(), Path("out.csv").exists()) == (0.05, True)
+    label(reviews, "paid:p", budget=0.01)
+    assert spent() == 0.06
+
+
+def test_a_killed_retry_of_several_runs_keeps_its_one_budget(scripted):
+    for seed in (1, 2):
+        label(planted(30, seed), "paid:p", budget=0)
+    scripted.killed_after = 35
+    with pytest.raises(Killed):
+        retry(budget=0.04)
+    scripted.killed_after = float("inf")
+    retry(budget=0.04)
+    assert spent() == 0.04
+
+
+def test_what_the_output_cannot_hold_is_found_before_spending(scripted):
+    with pytest.raises(InputError, match="Excel"):
+        label(planted(3).assign(note="x" * 40_000), "paid:p", "out.xlsx", budget=1)
+    assert not scripted.asked
+
+
+def asked(*arguments, **options):
+    return label(*arguments, budget=1, **options).attrs["summary"]["asked"]["p"]
+
+
+def test_an_abstention_is_asked_again_once_its_setting_changes(scripted):
+    reviews = planted(40)
+    scripted.refusal_settings = "strict"
+    assert [asked(reviews, "paid:p") for _ in range(2)] == [40, 0]
+    scripted.refusal_settings = "roomy"
+    assert [asked(reviews, "paid:p") for _ in range(2)] == [(reviews["truth"] == "neutral").sum(), 0]
+
+
+def test_a_vote_bought_in_another_language_is_bought_again_within_the_budget():
+    reviews = planted(20)
+    assert [asked(reviews, "paid:p", language=code) for code in (None, "en", "en")] == [20, 0, 0]
+    short = label(reviews, "paid:p", language="hr", budget=0.005)
+    assert (short["status"] == "pending").sum() == 15
+    assert [asked(reviews, "paid:p", language="hr") for _ in range(2)] == [15, 0]

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -183,3 +184,23 @@ def test_a_series_or_a_list_of_texts_is_labelled_and_a_list_of_files_is_read():
     assert len(label(["in.csv"], "free:a", text="text")) == 5
     with pytest.raises(InputError, match="no such file"):
         label(["in.csv", "typo.csv"], "free:a", text="text")
+
+
+@pytest.mark.parametrize(
+    "out",
+    [
+        "new/../february.csv",
+        "january.csv",
+        ".sentivote/snapshots/0001/labels.parquet",
+        "copy/manifest.json",
+        ".sentivote/unfinished/run-2.parquet",
+    ],
+)
+def test_the_output_replaces_no_input_and_nothing_stored(out):
+    for name in ("january.csv", "february.csv"):
+        planted(5).to_csv(name, index=False)
+    label("january.csv", out="labels.csv")
+    shutil.copytree(WORKSPACE.snapshot().path, "copy")
+    with pytest.raises(InputError, match="Choose another name"):
+        label("february.csv", out=out)
+    label("february.csv", out="labels.csv")

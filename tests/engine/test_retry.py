@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -5,6 +6,7 @@ import pytest
 
 import sentivote
 from sentivote import InputError
+from sentivote.store.workspace import Workspace
 from tests.scripted import Killed, label, planted, retry
 
 pytestmark = pytest.mark.usefixtures("scripted")
@@ -96,3 +98,41 @@ def test_retry_does_not_write_over_the_gold_file(scripted):
     label(planted(10), gold="gold.csv")
     with pytest.raises(InputError, match="gold"):
         retry(out=Path("gold.csv"))
+
+
+def test_pending_rows_outlast_a_later_run_that_holds_all_but_them(scripted):
+    scripted.fails = lambda name, text: "x17 was" in text
+    label(planted(100))
+    label(planted(100).drop(17))
+    assert sentivote.status()["state"].tolist() == ["pending", "complete"]
+    scripted.fails = None
+    assert retry().attrs["summary"]["asked"] == {"a": 1, "b": 1, "c": 1}
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_retrying_january_leaves_february_the_latest(scripted, killed):
+    scripted.fails, scripted.killed_after = b_fails_on_sevens, 5 if killed else float("inf")
+    with suppress(Killed):
+        label(planted(10, seed=1))
+    scripted.fails, scripted.killed_after = None, float("inf")
+    label(planted(20, seed=2))
+    assert len(retry()) == 10
+    workspace = Workspace(Path(".sentivote"))
+    assert len(workspace.snapshot().table) == 20
+    assert len(workspace.previous(workspace.snapshot()).table) == 10
+    label(planted(10, seed=1))
+    assert len(workspace.snapshot().table) == 10
+
+
+@pytest.mark.parametrize(
+    ("then", "now"), [("emulator:1", "vendor"), ("ours", "theirs"), ("vendor", "emulator:1")]
+)
+def test_retry_sends_texts_nowhere_but_where_the_run_did(scripted, then, now):
+    scripted.destination = then
+    label(planted(10), "free:a,paid:p", budget=0)
+    scripted.destination = now
+    with pytest.raises(InputError, match="elsewhere"):
+        retry(budget=1)
+    assert not scripted.asked["p"]
+    scripted.destination = then.replace(":1", ":2")
+    assert "pending" not in set(retry(budget=1)["status"])

@@ -6,6 +6,9 @@ import pandas as pd
 import pytest
 
 import sentivote
+from sentivote.engine.snapshots import relabel_latest
+from sentivote.keys import text_keys
+from sentivote.sentiment import label_codes
 from sentivote.store.workspace import Workspace
 from tests.scripted import Killed, label, planted, retry
 
@@ -102,3 +105,15 @@ def test_retry_after_skipping_sends_only_the_pending_texts(scripted):
     sent = {text for texts in scripted.asked.values() for text in texts}
     assert sent
     assert sent <= set(labels["text"][labels["status"] == "pending"])
+
+
+def test_label_after_an_import_asks_nothing_and_gives_the_imports_labels():
+    label(REVIEWS)
+    workspace = Workspace(Path(".sentivote"))
+    with workspace.writing() as ledger:
+        ledger.correct(text_keys(REVIEWS["text"][:200]), label_codes(REVIEWS["truth"][:200]))
+        imported = relabel_latest(workspace, ledger).table
+    again = label(REVIEWS)
+    assert not any(summary(again)["asked"].values())
+    columns = ["label", "confidence", "status"]
+    pd.testing.assert_frame_equal(again[columns], imported[columns])

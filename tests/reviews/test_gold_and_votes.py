@@ -3,11 +3,17 @@ import pandas as pd
 import pytest
 
 from sentivote.errors import InputError
+from sentivote.identity import identities
 from sentivote.keys import text_keys
 from sentivote.reviews import parse_labels, read_gold, read_labelled, read_votes, write_table
 from sentivote.sentiment import ALL_CLASSES, TWO_CLASSES
 from sentivote.settings import Settings
 from tests.reviews.helpers import saved
+
+
+def rows(ids, texts=None):
+    table = pd.DataFrame({"id": ids})
+    return identities(table if texts is None else table.assign(text=texts, key=text_keys(texts)))
 
 
 def test_labels_as_people_type_them():
@@ -23,27 +29,27 @@ def test_an_unknown_label_is_shown_with_its_row(cell):
 
 def test_gold_by_id():
     gold = read_gold(saved("Checked in May\nID;Label\nb;negative\n7;positive\nb;Negative\nc;\n"))
-    assert gold.match(["007", "b", "c", "b"]).tolist() == [2, 0, -1, 0]
-    assert gold.match(["007", "7"]).tolist() == [-1, 2]
-    with pytest.raises(InputError, match=r"labels none of these reviews.*'b'.*'x'"):
-        gold.match(["x"])
+    assert gold.match(rows(["007", "b", "c", "b"])).tolist() == [2, 0, -1, 0]
+    assert gold.match(rows(["007", "7"])).tolist() == [-1, 2]
+    with pytest.raises(InputError, match=r"(?s)labels none of these reviews.*'b'.*'x'"):
+        gold.match(rows(["x"]))
 
 
 def test_gold_by_text_leaves_out_disputed_texts():
     gold = read_gold(saved("text,gold\n Good ,positive\nHm,neutral\nHm,negative\n"))
-    assert gold.match(["1", "2", ""], text_keys(["Hm", "Good", "Bad"])).tolist() == [-1, 2, -1]
+    assert gold.match(rows(["1", "2", ""], ["Hm", "Good", "Bad"])).tolist() == [-1, 2, -1]
 
 
 def test_gold_whose_ids_are_another_numbering_goes_by_text():
     gold = read_gold(saved("id,text,gold\n0,Good,positive\n1,Bad,negative\n2,Hm,neutral\n"))
-    assert gold.match([1, 2, 3], text_keys(["Good", "Bad", "Hm"])).tolist() == [2, 0, 1]
-    assert gold.match([0, 1, 2], text_keys(["Good", "Title\nBad", "Title\nHm"])).tolist() == [2, 0, 1]
+    assert gold.match(rows([1, 2, 3], ["Good", "Bad", "Hm"])).tolist() == [2, 0, 1]
+    assert gold.match(rows([0, 1, 2], ["Good", "Title\nBad", "Title\nHm"])).tolist() == [2, 0, 1]
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("id,gold\n1,positive\n1,negative\n", "two different labels to the id '1'"),
+        ("id,gold\n1,positive\n1,negative\n", "two different labels to one review"),
         ("id,gold\n1,\n", "no label yet"),
         ("id,mark\n1,positive\n", "column 'gold'"),
         ("gold\npositive\n", "column 'id'"),
@@ -101,11 +107,11 @@ def test_bad_votes(lines, cause):
 def test_another_months_gold_is_not_matched_by_row_number():
     gold = read_gold(pd.DataFrame({"id": [1, 2], "text": ["Fine", "Poor"], "gold": ["positive", "negative"]}))
     with pytest.raises(InputError, match="texts must match"):
-        gold.match(["1", "2"], text_keys(["Broken", "Lovely"]))
+        gold.match(rows(["1", "2"], ["Broken", "Lovely"]))
 
 
 def test_our_own_label_is_never_taken_for_gold():
     ours = pd.DataFrame({"id": ["a"], "label": "positive", "p_negative": 0, "p_neutral": 0, "p_positive": 1})
-    assert read_gold(ours.assign(sentiment="negative")).match(["a"]).tolist() == [0]
+    assert read_gold(ours.assign(sentiment="negative")).match(rows(["a"])).tolist() == [0]
     with pytest.raises(InputError, match="'gold'"):
         read_gold(ours)

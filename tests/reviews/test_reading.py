@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from sentivote.errors import InputError
+from sentivote.identity import identities
 from sentivote.reviews import iter_reviews, read_gold, read_reviews, review_files, write_table
 from sentivote.settings import Settings
 from tests.reviews.helpers import read, rows, saved
@@ -54,6 +55,7 @@ def test_each_file_has_its_own_columns_and_scale():
         "path": "reviews.csv",
         "sha256": hashlib.sha256(first.read_bytes()).hexdigest(),
         "rows": 1,
+        "ids": "none",
     }
 
 
@@ -105,4 +107,4 @@ def test_chunks_keep_their_columns_when_keys_come_and_go():
 def test_the_sample_files_are_distinct_and_all_labelled(sample_reviews):
     table = read_reviews([sample_reviews, sample_reviews.with_name("sample_heldout.csv")], Settings()).table
     assert table["key"].is_unique
-    assert read_gold(sample_reviews.with_name("sample_gold.csv")).match(table["id"]).min() >= 0
+    assert read_gold(sample_reviews.with_name("sample_gold.csv")).match(identities(table)).min() >= 0

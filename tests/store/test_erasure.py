@@ -6,8 +6,9 @@ import pytest
 import sentivote
 from sentivote import InputError
 from sentivote.keys import text_keys
+from sentivote.store import erasure
 from sentivote.store.workspace import Workspace
-from tests.scripted import label, planted
+from tests.scripted import Killed, label, planted
 
 pytestmark = pytest.mark.usefixtures("scripted")
 WORKSPACE = Workspace(Path(".sentivote"))
@@ -67,10 +68,9 @@ def test_a_kill_while_a_snapshot_is_swapped_loses_nothing():
 def test_the_models_that_saw_a_review_are_named():
     reviews = planted(120)
     labels = label(reviews)
-    sentivote.train(student="tfidf", out="model")
+    sentivote.train(WORKSPACE.snapshot().path, student="tfidf", out="model", workspace="elsewhere")
     seen = labels[labels["status"] == "kept"][:20]
     assert sentivote.forget(seen[["id"]])["name"].tolist() == [str(Path("model").resolve())]
-    assert sentivote.forget(pd.DataFrame({"text": ["Never seen before"]})).empty
 
 
 @pytest.mark.parametrize("columns", [["ref"], ["ref", "reason"], ["title", "text"], ["ref", "title", "text"]])
@@ -106,3 +106,127 @@ def test_no_note_carries_a_review_into_the_ledger_or_a_manifest():
     assert "The café" in str(label("in.csv", "free:a").attrs["summary"]["notes"])
     for path in (WORKSPACE.ledger_path, WORKSPACE.snapshot().path / "manifest.json"):
         assert b"The caf" not in path.read_bytes()
+
+
+def forget(**columns):
+    return sentivote.forget(pd.DataFrame(columns)).attrs["summary"]
+
+
+def blank_ids(labels):
+    return labels["id"][labels["status"] == "no_text"].tolist()
+
+
+def test_an_id_erases_no_row_that_merely_has_that_number():
+    with_ids, without = planted(5).assign(id=range(101, 106)), planted(150, seed=1).drop(columns="id")
+    label([with_ids, without], "free:a")
+    label(without, "free:a")
+    assert forget(id=[103])["snapshots"] == {"0001": 1}
+    assert blank_ids(label(planted(150, seed=2).drop(columns="id"), "free:a")) == []
+    assert blank_ids(label(planted(150, seed=3).assign(id=range(1, 151)), "free:a")) == []
+    assert blank_ids(label(with_ids, "free:a")) == ["103"]
+
+
+def test_an_unknown_id_beside_common_words_erases_nothing(sentivote_cli):
+    reviews = pd.DataFrame({"id": ["a", "b"], "text": ["Good", "Good"]})
+    label(reviews, "free:a")
+    Path("requests.csv").write_text("id,text\nz,Good\n")
+    status, _, message = sentivote_cli("forget", "requests.csv")
+    assert (status, "nothing was erased" in message) == (2, True)
+    assert blank_ids(label(reviews, "free:a")) == []
+    assert forget(id=["z", "a"], text=["Good", "Good"])["not_found"] == ["z"]
+    assert blank_ids(label(reviews, "free:a")) == ["a"]
+
+
+def test_a_stock_sentence_of_any_length_goes_only_with_its_id():
+    stock = "The product matches its description and the delivery was lovely."
+    reviews = pd.DataFrame({"id": ["a", "b"], "text": [stock, stock]})
+    label(reviews, "free:a")
+    forget(id=["a"])
+    assert blank_ids(label(reviews, "free:a")) == ["a"]
+
+
+def test_a_distinctive_text_that_is_not_here_yet_is_kept_out():
+    label(planted(3), "free:a")
+    secret = "I live at the end of Mill Lane and the courier left it with my neighbour."
+    for _ in range(2):
+        with pytest.raises(InputError, match="none of the listed"):
+            forget(text=[secret])
+    assert blank_ids(label([secret, "Fine lamp"], "free:a")) == ["1"]
+
+
+@pytest.mark.parametrize("ids", [["r0-1", "r0-3"], ["5001", "5003"], ["5001"], ["abc", "def"]])
+def test_ids_need_no_header(ids):
+    reviews = planted(5)
+    reviews.loc[[1, 3][: len(ids)], "id"] = ids
+    label(reviews, "free:a")
+    Path("requests.csv").write_text("\n".join(ids) + "\n")
+    summary = sentivote.forget("requests.csv").attrs["summary"]
+    assert (summary["reviews"], summary["not_found"], summary["snapshots"]) == (
+        len(ids),
+        [],
+        {"0001": len(ids)},
+    )
+
+
+def test_the_body_finds_a_review_that_was_read_with_its_title():
+    reviews = planted(4).assign(title="Hello")
+    reviews["text"] += ", and I have rather a lot more to say about it"
+    label(reviews, "free:a", text=["title", "text"])
+    assert forget(text=[reviews["text"][2]])["snapshots"] == {"0001": 1}
+    assert blank_ids(label(reviews, "free:a", text=["title", "text"])) == ["r0-2"]
+
+
+def test_an_edit_stays_forgotten_in_its_own_numbering_alone():
+    january = planted(40).assign(id=range(1, 41))
+    label(january, "free:a")
+    forget(id=[7])
+    edited = january.assign(text=january["text"].mask(january["id"] == 7, "It was awful after all"))
+    assert blank_ids(label(edited.sample(frac=1, random_state=0), "free:a")) == ["7"]
+    assert blank_ids(label(edited[6:7], "free:a")) == ["7"]
+
+    february = planted(40, seed=1).assign(id=range(1, 41))
+    assert blank_ids(label([february, edited], "free:a")) == ["7"]
+    # The shop's list of requests only grows, and its 7 must not pass to February's.
+    with pytest.raises(InputError, match="different texts"):
+        forget(id=[7])
+    assert february["text"][6] in stored_texts()
+
+
+def test_a_customers_id_alone_is_ambiguous():
+    reviews = planted(30).assign(id=[f"c{number % 20 * 37}" for number in range(30)])
+    label(reviews, "free:a")
+    with pytest.raises(InputError, match="different texts"):
+        forget(id=["c37"])
+    assert forget(id=["c37"], text=[reviews["text"][21]])["snapshots"] == {"0001": 1}
+    assert (label(reviews, "free:a")["status"] == "no_text").tolist() == [row == 21 for row in range(30)]
+
+
+def test_a_damaged_snapshot_is_named_and_the_rest_is_erased(sentivote_cli):
+    for _ in range(2):
+        label(planted(5), "free:a")
+    (WORKSPACE.snapshot("1").path / "labels.parquet").write_bytes(b"broken")
+    Path("requests.csv").write_text("id\nr0-2\n")
+    status, out, _ = sentivote_cli("forget", "requests.csv")
+    assert (status, "0001 is damaged" in out, "0002 (1 rows)" in out) == (3, True, True)
+
+
+def test_an_erasure_that_is_interrupted_or_repeated_still_names_who_saw_the_review(monkeypatch):
+    def killed(*_):
+        raise Killed
+
+    label(planted(5), "paid:p", budget=1)
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(erasure, "_rewrite", killed)
+        forget(id=["r0-2"])
+    again = forget(id=["r0-2"])
+    assert (again["services"], again["snapshots"]) == (["p"], {"0001": 1})
+    assert forget(text=[planted(5)["text"][2]])["services"] == ["p"]
+
+
+def test_a_text_in_flight_at_a_kill_counts_as_seen_though_its_run_was_replaced(scripted):
+    scripted.killed_after = 0
+    with pytest.raises(Killed):
+        label(planted(1), "paid:p", budget=1)
+    scripted.killed_after = float("inf")
+    label(planted(1), "free:a")
+    assert forget(id=["r0-0"])["services"] == ["p"]

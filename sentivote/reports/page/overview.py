@@ -1,12 +1,12 @@
 """The top of the report, in plain words: what is kept, how good it is, its cost, and what to do next."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from sentivote.reports.error_rate import LabelError, describe_error
 from sentivote.reports.wording import MISSING, counted, decimal, listed, percent
 from sentivote.sentiment import Status
 from sentivote.store.snapshot import Snapshot
+from sentivote.summaries import Agreement
 from sentivote.votes import simulated_note
 
 _HIGH_ERROR, _FEW_KEPT, _ENOUGH_TO_TRAIN = 0.1, 0.7, 200
@@ -69,12 +69,12 @@ def _kept(counts: dict[str, int], rows: int) -> Finding:
     return Finding("Kept", percent(counts.get(Status.KEPT, 0) / max(rows, 1)), f"Fit to train on. {sentence}")
 
 
-def _agreement(agreement: dict[str, Any]) -> Finding:
+def _agreement(agreement: Agreement) -> Finding:
     if agreement["alpha"] is None:
         return Finding("Agreement", MISSING, f"Krippendorff’s alpha is undefined: {agreement['reason']}.")
     label, share = max(agreement["shares"].items(), key=lambda entry: entry[1])
     sentence = (
-        f"{agreement['band'].title()}, by Krippendorff’s alpha. Two votes on a review match "
+        f"{str(agreement['band']).title()}, by Krippendorff’s alpha. Two votes on a review match "
         f"{percent(agreement['raw'])} of the time, and {percent(share)} of all votes are {label}."
     )
     return Finding("Agreement", decimal(agreement["alpha"]), sentence)

@@ -1,7 +1,5 @@
 """The labelers: how each votes, how far they agree, and how their labels sit with the stars."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -12,6 +10,7 @@ from sentivote.reports.page.blocks import Block, Chart, Section, Table
 from sentivote.reports.wording import counted, percent
 from sentivote.sentiment import LABELS, NEUTRAL, NO_LABEL, label_codes, star_polarity
 from sentivote.store.snapshot import Snapshot
+from sentivote.summaries import Agreement
 
 _CONSENSUS = "consensus"
 
@@ -86,7 +85,7 @@ def _votes(snapshot: Snapshot, rows: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({name: label_codes(rows[column]) for name, column in columns.items()})
 
 
-def _reliability_table(snapshot: Snapshot, votes: pd.DataFrame, agreement: dict[str, Any]) -> Table:
+def _reliability_table(snapshot: Snapshot, votes: pd.DataFrame, agreement: Agreement) -> Table:
     reliabilities = snapshot.manifest["consensus"]["reliabilities"]
     to_consensus = {entry["labeler"]: entry["raw"] for entry in agreement["to_consensus"]}
     cells = pd.DataFrame(
@@ -106,7 +105,7 @@ def _reliability_table(snapshot: Snapshot, votes: pd.DataFrame, agreement: dict[
     )
 
 
-def _alphas(names: list[str], agreement: dict[str, Any]) -> pd.DataFrame:
+def _alphas(names: list[str], agreement: Agreement) -> pd.DataFrame:
     pairs = [(pair["a"], pair["b"], pair["alpha"]) for pair in agreement["pairs"]]
     pairs += [(entry["labeler"], _CONSENSUS, entry["alpha"]) for entry in agreement["to_consensus"]]
     alphas = pd.DataFrame(np.nan, names, names)
