@@ -36,7 +36,7 @@ def baseline_seconds(panel, texts, rows):
 def compare(work, reviews, sample):
     labels = {name: pd.read_parquet(work / f"{name}.parquet")["label"].fillna("") for name in WAYS}
     print(f"default equals ask-all on {(labels['default'] == labels['ask-all']).mean():.1%} of all rows")
-    consensus = refitted(Workspace(work / "ask-all").snapshot())
+    consensus, _ = refitted(Workspace(work / "ask-all").snapshot())
     codes = consensus.decide(Workspace(work / "exact").snapshot().evidence()).labels
     exact = pd.Series(label_names(codes), sample).fillna("")
     for name, found in labels.items():

@@ -1,5 +1,6 @@
 """Made-up reviews with planted labels, and labelers whose errors and failures a test can set."""
 
+import hashlib
 import os
 import random
 import sys
@@ -51,10 +52,18 @@ class Script:
         chance = random.Random(name + text)
         logits = np.array([3.0 * (word in text) + chance.gauss(0, noise) for word in WORDS])
         probabilities = np.exp(logits) / np.exp(logits).sum()
-        return Vote(int(probabilities.argmax()), tuple(probabilities.tolist()))
+        return Vote(
+            int(probabilities.argmax()),
+            tuple(probabilities.tolist()),
+            vector=vector_of(text) if name == "v" else None,
+        )
 
 
 SCRIPT = Script()
+
+
+def vector_of(text):
+    return hashlib.sha256(text.encode()).digest()
 
 
 class Free(Labeler):

@@ -37,6 +37,7 @@ def publish(
     facts: RunFacts,
 ) -> Snapshot:
     """Label `rows` and publish them. They have each snapshot column that needs no verdict."""
+    evidence = _with_vectors(evidence, rows, labelers, workspace)
     forecast, by_person = _forecast(rows, evidence), evidence.gold >= 0
     sampled, counted = rows["_sampled"].to_numpy(bool), rows["_counted"].to_numpy(bool)
     labels = labels_from_votes(evidence, settings_of(origin), sampled, counted, forecast)
@@ -86,20 +87,31 @@ def relabel_latest(workspace: Workspace, ledger: Ledger) -> Snapshot:
     return publish(workspace, rows, evidence, manifest, manifest["labelers"], manifest["summary"])
 
 
-def refitted(snapshot: Snapshot, gold: Codes | None = None) -> Consensus:
-    """The snapshot's method, fitted to its votes and to its own gold or this."""
+def refitted(snapshot: Snapshot, gold: Codes | None = None) -> tuple[Consensus, Evidence]:
+    """The snapshot's method, fitted to its votes and to its own gold or this, and that evidence."""
     table, evidence = snapshot.table, snapshot.evidence()
     evidence = evidence if gold is None else replace(evidence, gold=gold)
+    evidence = _with_vectors(evidence, table, snapshot.manifest["labelers"], Workspace.of(snapshot))
     sampled, counted = table["_sampled"].to_numpy(bool), table["_counted"].to_numpy(bool)
-    return fit_consensus(evidence, settings_of(snapshot.manifest), sampled, counted)
+    return fit_consensus(evidence, settings_of(snapshot.manifest), sampled, counted), evidence
 
 
 def verdict_given(snapshot: Snapshot, gold: Codes, rows: Mask) -> Verdict:
     """What the votes would say of these rows, had the consensus been fitted with this gold."""
-    evidence = replace(snapshot.evidence(), gold=gold)
-    return judge_rows(
-        refitted(snapshot, gold), evidence.take(rows), _forecast(snapshot.table, evidence)[rows]
-    )
+    consensus, evidence = refitted(snapshot, gold)
+    return judge_rows(consensus, evidence.take(rows), _forecast(snapshot.table, evidence)[rows])
+
+
+def _with_vectors(
+    evidence: Evidence, rows: pd.DataFrame, labelers: list[PanelEntry], workspace: Workspace
+) -> Evidence:
+    """They are large, and only gold has a use for them."""
+    if not (evidence.gold >= 0).any():
+        return evidence
+    with workspace.ledger(optional=True) as ledger:
+        return replace(
+            evidence, vectors=ledger.vectors((one["fingerprint"] for one in labelers), rows["_key"])
+        )
 
 
 def settings_of(origin: Origin) -> Settings:

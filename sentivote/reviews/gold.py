@@ -30,8 +30,9 @@ def parse_labels(column: pd.Series, where: str) -> Codes:
     if codes.isna().any():
         # Numbers are refused too: 0 is negative in some files, neutral in others.
         raise InputError(
-            f"{where} holds {names.quoted(cells[codes.isna()], 5)}, first in row "
-            f"{codes.isna()[rows].argmax() + 1}. Write negative, neutral or positive, or nothing."
+            f"{where} holds an unknown label, first in row {codes.isna()[rows].argmax() + 1}. Write negative, "
+            "neutral or positive, or nothing.",
+            cells=f"It holds {names.quoted(cells[codes.isna()], 5)}.",
         )
     return codes.to_numpy(np.int8)[rows]
 
@@ -40,7 +41,7 @@ def required_column(table: pd.DataFrame, tiers: Sequence[Iterable[str]], usual_n
     found = names.best_named(table, map(frozenset, tiers))
     if not found:
         raise InputError(
-            f"It needs a header with a column '{usual_name}'. Its columns: {names.quoted(table)}."
+            f"It needs a header with a column '{usual_name}'.", cells=f"Its columns: {names.quoted(table)}."
         )
     return found[0]
 

@@ -40,6 +40,8 @@ ALTER TABLE answers ADD COLUMN language TEXT;
 ALTER TABLE answers ADD COLUMN language_given INTEGER;
 ALTER TABLE answers ADD COLUMN refusal_settings TEXT;
 ALTER TABLE runs ADD COLUMN checksum INTEGER;
+CREATE TABLE vectors (
+    labeler INTEGER NOT NULL, key TEXT NOT NULL, vector BLOB NOT NULL, UNIQUE (labeler, key));
 CREATE TABLE forgotten_ids (
     digest TEXT NOT NULL, counter INTEGER NOT NULL, neighbours TEXT NOT NULL,
     PRIMARY KEY (digest, neighbours));

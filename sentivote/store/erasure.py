@@ -132,7 +132,8 @@ class Erasure:
         """The ledger goes first: only the rows show which of its keys to delete."""
         keys, staying = set(self.keys), set()
         for _, _, rows in self._tables():
-            remaining = rows["key"][~is_forgotten(self._ledger, rows)]
+            rows = rows[~is_forgotten(self._ledger, rows)]
+            remaining = pd.concat([rows["key"], other_keys(rows, "former_keys")])
             staying.update(remaining[remaining.isin(keys)])
         erase_from_ledger(self._ledger, keys - staying)
 
@@ -192,9 +193,9 @@ def erase_from_ledger(ledger: Ledger, keys: Collection[str]) -> None:
     """Delete all that is filed under these texts."""
     each_key = [(key,) for key in keys]
     with ledger.transaction() as connection:
-        connection.executemany(
-            "DELETE FROM answers WHERE labeler IN (SELECT id FROM labelers) AND key = ?", each_key
-        )
+        for table in ("answers", "vectors"):
+            query = f"DELETE FROM {table} WHERE labeler IN (SELECT id FROM labelers) AND key = ?"
+            connection.executemany(query, each_key)
         connection.executemany("DELETE FROM corrections WHERE key = ?", each_key)
         connection.executemany("DELETE FROM samples WHERE key = ?", each_key)
     # Deleted rows linger in free pages and in the write-ahead log.

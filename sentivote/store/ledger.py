@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from sentivote.sentiment import Codes
 from sentivote.store.database import Database
@@ -47,6 +48,7 @@ class Ledger(Database):
 
     def record(self, labeler: int, answers: Iterable[tuple[str, Answer, AskedAs]]) -> None:
         """Commit answers by text key. A failure replaces no answer, nor does an answer asked for alike."""
+        answers = list(answers)
         with self.transaction() as connection:
             connection.executemany(
                 "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (labeler, key) DO UPDATE "
@@ -54,6 +56,14 @@ class Ledger(Database):
                 f"(?3, ?4, ?5, ?6, ?7, ?8) WHERE answer = {FAILED} "
                 f"OR ?3 != {FAILED} AND (answer = {ABSTAINED} OR language IS NOT ?6)",
                 ((labeler, key, *_stored(answer), *asked_as) for key, answer, asked_as in answers),
+            )
+            connection.executemany(
+                "REPLACE INTO vectors VALUES (?, ?, ?)",
+                (
+                    (labeler, key, one.vector)
+                    for key, one, _ in answers
+                    if isinstance(one, Vote) and one.vector
+                ),
             )
 
     def note_sending(self, labeler: int, keys: Iterable[str]) -> None:
@@ -86,6 +96,23 @@ class Ledger(Database):
                 codes, distinct_notes = pd.factorize(table[:, 3])
                 notes[rows] = np.array([*distinct_notes, None], object)[codes]
         return ballots, notes
+
+    def vectors(self, fingerprints: Iterable[str], keys: pd.Series) -> NDArray[np.int8] | None:
+        """A sentence vector for each key, from the first of these labelers to have any; zeros if missing."""
+        rows, distinct = pd.factorize(keys)
+        for labeler in map(self.labeler_id, fingerprints):
+            if widths := self.rows("SELECT length(vector) FROM vectors WHERE labeler = ? LIMIT 1", labeler):
+                query, zeros = (
+                    "SELECT vector FROM vectors WHERE labeler = ? AND key = ?",
+                    (bytes(widths[0][0]),),
+                )
+                with self.connection() as connection:
+                    found = b"".join(
+                        (connection.execute(query, (labeler, key)).fetchone() or zeros)[0]
+                        for key in distinct.tolist()
+                    )
+                return np.frombuffer(found, np.int8).reshape(len(distinct), widths[0][0])[rows]
+        return None
 
     def labels_of(self, keys: Sequence[str]) -> dict[str, Codes]:
         """The stored answers for a few texts, by the name of each labeler that voted on any of them."""

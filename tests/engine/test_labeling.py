@@ -105,7 +105,7 @@ def test_a_snapshot_holds_only_the_columns_asked_for():
 def test_the_saved_consensus_gives_the_snapshots_labels():
     labels = label(planted(300))
     snapshot = WORKSPACE.snapshot()
-    verdict = refitted(snapshot).decide(snapshot.evidence())
+    verdict = refitted(snapshot)[0].decide(snapshot.evidence())
     assert verdict.labels.tolist() == label_codes(labels["label"]).tolist()
 
 

@@ -64,7 +64,7 @@ def test_its_erasures_bar_edits_and_no_row_numbers(scripted):
     barred = text_keys(["7\0" + text_keys([counted["text"][6]])[0], "103\0"])
     execute(
         """
-        DROP TABLE forgotten_ids; DROP TABLE erasures; DELETE FROM answers; PRAGMA user_version = 1;
+        DROP TABLE forgotten_ids; DROP TABLE erasures; DROP TABLE vectors; PRAGMA user_version = 1;
         CREATE TABLE old AS SELECT id, started, state, request, snapshot, failures FROM runs;
         DROP TABLE runs; DROP TABLE answers;
         CREATE TABLE runs (id INTEGER PRIMARY KEY, started, state, request, snapshot, failures);

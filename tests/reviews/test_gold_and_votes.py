@@ -23,7 +23,7 @@ def test_labels_as_people_type_them():
 
 @pytest.mark.parametrize("cell", ["postive", "0"])
 def test_an_unknown_label_is_shown_with_its_row(cell):
-    with pytest.raises(InputError, match=f"The sheet holds '{cell}', first in row 2"):
+    with pytest.raises(InputError, match=f"(?s)The sheet holds an unknown label, first in row 2.*'{cell}'"):
         parse_labels(pd.Series(["positive", cell]), "The sheet")
 
 

@@ -5,10 +5,11 @@ import pytest
 
 import sentivote
 from sentivote import InputError
+from sentivote.engine.snapshots import refitted
 from sentivote.keys import text_keys
 from sentivote.store import erasure
 from sentivote.store.workspace import Workspace
-from tests.scripted import Killed, label, planted
+from tests.scripted import Killed, label, planted, vector_of
 
 pytestmark = pytest.mark.usefixtures("scripted")
 WORKSPACE = Workspace(Path(".sentivote"))
@@ -230,3 +231,15 @@ def test_a_text_in_flight_at_a_kill_counts_as_seen_though_its_run_was_replaced(s
     scripted.killed_after = float("inf")
     label(planted(1), "free:a")
     assert forget(id=["r0-0"])["services"] == ["p"]
+
+
+def test_sentence_vectors_reach_the_consensus_beside_gold_and_are_erased():
+    reviews = planted(20)
+    label(reviews, "free:a,free:v")
+    assert refitted(WORKSPACE.snapshot())[1].vectors is None
+    label(reviews, "free:a,free:v", gold=reviews[:5].rename(columns={"truth": "gold"}))
+    vectors = refitted(WORKSPACE.snapshot())[1].vectors
+    assert [row.tobytes() for row in vectors] == list(map(vector_of, reviews["text"]))
+    forget(id=["r0-3"])
+    stored = WORKSPACE.ledger_path.read_bytes()
+    assert [vector_of(text) in stored for text in reviews["text"]] == [row != 3 for row in range(20)]
