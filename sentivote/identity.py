@@ -65,7 +65,7 @@ def identities(
     for name in ("key", "text", "former_keys", "part_keys"):
         if stored := [column for column in (f"_{name}", name) if column in table]:
             rows[name] = table[stored[0]].fillna("")
-    rows = rows.reset_index(drop=True)
+    rows = rows.reset_index(drop=True).replace({"key": {text_keys([""])[0]: ""}})
     position = table["_row"].to_numpy() if "_row" in table else np.arange(len(table))
     rows["source"] = np.searchsorted(np.cumsum([file["rows"] for file in files[:-1]]), position, "right")
     kinds = [file.get("ids") for file in files] or [None]

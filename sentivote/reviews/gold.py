@@ -30,8 +30,8 @@ def parse_labels(column: pd.Series, where: str) -> Codes:
     if codes.isna().any():
         # Numbers are refused too: 0 is negative in some files, neutral in others.
         raise InputError(
-            f"{where} holds an unknown label, first in row {codes.isna()[rows].argmax() + 1}. Write negative, "
-            "neutral or positive, or nothing.",
+            f"{where} holds an unknown label, first in row {codes.isna()[rows].argmax() + 1}. Write "
+            "negative, neutral or positive, or nothing.",
             cells=f"It holds {names.quoted(cells[codes.isna()], 5)}.",
         )
     return codes.to_numpy(np.int8)[rows]

@@ -117,7 +117,7 @@ class Erasure:
         distinctive = (found.get("text", found["id"]).str.len() >= DISTINCTIVE_CHARACTERS) & ~found[
             "key"
         ].isin(others["key"])
-        bar(ledger, found["key"][(by_text | distinctive) & (found["key"] != text_keys([""])[0])])
+        bar(ledger, found["key"][(by_text | distinctive) & (found["key"] != "")])
 
         found = found[~by_text]
         customers = found[found["kind"] == IdKind.CUSTOMER]

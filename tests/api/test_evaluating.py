@@ -116,7 +116,7 @@ def test_bare_labels_can_be_scored(labels):
         ("student", 0.8, None)
     ]
     assert (summary["curve"], summary["slices"]) == ([], [])
-    assert summary["notes"] == ["Gold labels that belong to none of these rows: 1."]
+    assert summary["notes"] == ["Gold labels that belong to none of these rows: 1 of 6 ('06')."]
 
 
 @pytest.mark.usefixtures("scripted")
