@@ -141,7 +141,7 @@ def match(listed: pd.DataFrame, rows: pd.DataFrame, strict: bool = False) -> Mat
 
     `listed` has `entry`, `id`, `key` and `distinctive`, with "" for what an entry lacks, and a line for each
     way to read an entry's text. With `strict`, for what cannot be undone, a row number is no id, and a text
-    beside an unknown id must be distinctive.
+    beside an unknown id must be distinctive, and one review's.
     """
     listed = listed.assign(id=_as_spelt_in(listed["id"], rows["id"]))
     named = rows[rows["id"].isin(listed["id"]) | rows["id"].duplicated(keep=False)]
@@ -166,9 +166,11 @@ def match(listed: pd.DataFrame, rows: pd.DataFrame, strict: bool = False) -> Mat
     found = pd.concat([confirmed, by_id[~unclear]])
 
     ids_say_nothing = not strict and (not list_agrees and by_id.empty)
-    by_text = pd.concat(
-        [whole[(whole["id"] == "") | whole["distinctive"] | ids_say_nothing], partly[partly["distinctive"]]]
-    )
+    texts = pd.concat([whole, partly[partly["distinctive"]]])
+    sharing = rows.loc[texts["row"]].assign(entry=texts["entry"].to_numpy()).query("kind != 'none'")
+    ids_a_text = sharing.groupby(["entry", "source"])["id"].nunique()
+    is_stock = texts["entry"].isin(ids_a_text[ids_a_text > 1].index.get_level_values("entry"))
+    by_text = texts[(texts["id"] == "") | (texts["distinctive"] & ~is_stock) | ids_say_nothing]
     pairs = pd.concat([found, by_text[~by_text["entry"].isin(found["entry"])].assign(same_text=True)])
     ambiguous = by_id["id"][unclear & (by_id["key"] == "")].unique().tolist()
     return Matches(

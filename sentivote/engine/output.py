@@ -50,6 +50,5 @@ def _unchanged_inputs(snapshot: Snapshot) -> Reviews | None:
         reviews = read_reviews([file["path"] for file in files], settings_of(snapshot.manifest))
     except InputError:
         return None
-    return (
-        reviews if [file["sha256"] for file in reviews.files] == [file["sha256"] for file in files] else None
-    )
+    unchanged = [file["sha256"] for file in reviews.files] == [file["sha256"] for file in files]
+    return reviews if unchanged else None

@@ -37,10 +37,8 @@ class NewRun:
 
     def check(self) -> Quote | None:
         """Raise InputError unless it can be carried out. Returns its quote if it needs leave to spend."""
-        settings, votes = (
-            self.settings,
-            vote_table(self.staged, self.request, self.settings, self.panel, self.ledger),
-        )
+        settings = self.settings
+        votes = vote_table(self.staged, self.request, settings, self.panel, self.ledger)
         if new_consensus(settings).needs_gold and not (votes.gold >= 0).any():
             raise InputError(
                 f"--consensus {settings.consensus} learns from people's labels. Pass --gold FILE."
@@ -96,9 +94,7 @@ def ending(workspace: Workspace, ledger: Ledger, begun: list[runs.Run]) -> Itera
     with ledger.transaction():
         for run, summary in zip(begun, summaries, strict=True):
             runs.end_run(ledger, run, summary)
-    still_needed = {workspace.staged_reviews(run.id) for run in runs.open_runs(ledger)}
-    for path in set(workspace.all_staged_reviews()) - still_needed:
-        path.unlink()
+    workspace.drop_spare_reviews(ledger)
 
 
 def vote_table(
@@ -110,9 +106,8 @@ def vote_table(
         if "retry_of" in request:
             snapshot = Workspace(settings.workspace).snapshot(request["retry_of"])
             # With another panel, the other rows may need votes too.
-            if [one["fingerprint"] for one in snapshot.manifest["labelers"]] == [
-                one.fingerprint for one in panel.values()
-            ]:
+            then = [one["fingerprint"] for one in snapshot.manifest["labelers"]]
+            if then == [one.fingerprint for one in panel.values()]:
                 votes.askable = votes.corpus.keys.isin(snapshot.pending_keys())
     return votes
 
@@ -128,11 +123,9 @@ def new_run(inputs: Inputs, ledger: Ledger) -> NewRun:
     They are found by their reviews, since next month's file often has this month's name.
     """
     workspace, staged = Workspace(inputs.settings.workspace), inputs.staged(ledger)
-    earlier_runs, keys = (
-        runs.all_runs(ledger),
-        pd.concat([staged["_key"], other_keys(staged, "_former_keys")]),
-    )
-    ended = [run for run in earlier_runs if run.snapshot]
+    keys = pd.concat([staged["_key"], other_keys(staged, "_former_keys")])
+    earlier_runs = runs.all_runs(ledger)
+    paid_up = {number for run in earlier_runs if run.snapshot for number in run.sharing_a_budget}
     continues, replaced = set(), []
     for earlier in runs.open_runs(ledger):
         held = wanted = keys[:0]
@@ -140,9 +133,7 @@ def new_run(inputs: Inputs, ledger: Ledger) -> NewRun:
             held = wanted = workspace.read_staged(earlier.id, ["_key"])["_key"].drop_duplicates()
         if held.isin(keys).sum() < _SHARE_THAT_COVERS_A_RUN * len(held):
             continue
-        if earlier.state == runs.State.UNFINISHED and not any(
-            earlier.id in run.sharing_a_budget for run in ended
-        ):
+        if earlier.state == runs.State.UNFINISHED and earlier.id not in paid_up:
             continues |= earlier.sharing_a_budget
         if len(held) and (snapshot := earlier.snapshot or earlier.request.get("retry_of")):
             with suppress(InputError):

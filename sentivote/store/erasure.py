@@ -48,15 +48,12 @@ class Erasure:
         self._workspace, self._ledger, self._listed = workspace, ledger, listed
         self.damaged: dict[str, None] = {}
         # The ledger knows texts of runs that left no snapshot.
-        answered = [key for key in set(listed["key"]) if self._labelers_asked(key)]
-        held = [
-            pd.DataFrame(
-                {"id": "", "key": pd.array(answered, dtype="str"), "source": -1, "kind": IdKind.NONE}
-            )
-        ]
+        answered = pd.array([key for key in set(listed["key"]) if self._labelers_asked(key)], dtype="str")
+        held = [pd.DataFrame({"id": "", "key": answered, "text": "", "source": 0, "kind": IdKind.NONE})]
+        sources = 1
         for _, _, rows in self._tables():
-            first = max(one["source"].max() if len(one) else 0 for one in held) + 1
-            held.append(self._near_the_list(rows.assign(source=rows["source"] + first)))
+            held.append(self._near_the_list(rows.assign(source=rows["source"] + sources)))
+            sources += max(rows["source"].unique(), default=0) + 1
         self._held = pd.concat(held, ignore_index=True).fillna("")
 
         matches = match(listed, self._held, strict=True)
@@ -65,19 +62,18 @@ class Erasure:
             entry: seen for entry, digest in _request_digests(listed) if (seen := self._witnesses(digest))
         }
         # An id that was forgotten once, and now names a review that is not barred, has passed to a stranger.
-        bare = listed["entry"][(listed["key"] == "") & listed["entry"].isin(list(self._earlier))]
-        reused = (
-            found["entry"].isin(bare) & ~is_forgotten(ledger, self._held)[found.index]
-            if len(bare)
-            else found["entry"] < 0
-        )
+        repeated = listed["entry"][(listed["key"] == "") & listed["entry"].isin(list(self._earlier))]
+        reused = found["entry"].isin(repeated) & ~is_forgotten(ledger, self._held)[found.index]
         if ambiguous := [*matches.ambiguous, *found["id"][reused].unique()]:
             raise InputError(
                 f"{len(ambiguous):,} of the listed ids each stand for different texts, as when exports are "
                 "each numbered from 1. Nothing was erased. List the review's text beside its id.",
                 cells=f"They are {', '.join(map(repr, ambiguous[:5]))}.",
             )
-        self._found = found
+        by_text = found["entry"].isin(listed["entry"][listed["id"] == ""]) & ~found["id"].isin(
+            listed["id"][listed["key"] == ""]
+        )
+        self._found = found.assign(by_id=~by_text & (found["id"] != ""))
         keys = pd.concat(
             [found["key"], *(other_keys(self._held, name) for name in ("former_keys", "part_keys"))]
         )
@@ -95,7 +91,9 @@ class Erasure:
         with self._ledger.transaction():
             self._bar(unknown=self._listed[~self._listed["entry"].isin(list(witnesses))])
             # The answers that show who saw a review are about to go, so the names are kept.
-            forms = [self._listed, self._found, self._found.assign(id=""), self._found.assign(key="")]
+            found = self._found
+            by_real_id = found[found["by_id"] & (found["kind"] != IdKind.NONE)]
+            forms = [self._listed, found, found.assign(id=""), by_real_id.assign(key="")]
             for entry, digest in _request_digests(pd.concat(forms)):
                 for kind, name in witnesses.get(entry, ()):
                     self._ledger.rows("REPLACE INTO erasures VALUES (?, ?, ?)", digest, kind, name)
@@ -107,23 +105,21 @@ class Erasure:
     def _bar(self, unknown: pd.DataFrame) -> None:
         """Reviews that are not here yet are barred too, where that can touch no one else's."""
         ledger, held, found = self._ledger, self._held, self._found
-        unknown = unknown[unknown["key"] != ""]
-        bar(ledger, unknown["key"][unknown["distinctive"]])
+        bar(ledger, unknown["key"][unknown["distinctive"] & ~unknown["key"].isin(held["key"])])
 
-        by_text = found["entry"].isin(self._listed["entry"][self._listed["id"] == ""]) | (found["id"] == "")
-        # A site may offer stock sentences of any length: then one export has the text under several ids.
-        others = held.drop(found.index)
-        others = others[others["kind"] != IdKind.NONE].merge(found[["source", "key"]])
-        distinctive = (found.get("text", found["id"]).str.len() >= DISTINCTIVE_CHARACTERS) & ~found[
-            "key"
-        ].isin(others["key"])
-        bar(ledger, found["key"][(by_text | distinctive) & (found["key"] != "")])
+        # A site may offer stock sentences of any length. Then other reviews, with ids, have the same text.
+        others = held.drop(found.index).merge(found, on="key", suffixes=("", "_found"))
+        both_own = (others["kind"] == IdKind.OWN) & (others["kind_found"] == IdKind.OWN)
+        same_export = (others["kind"] != IdKind.NONE) & (others["source"] == others["source_found"])
+        is_stock = found["key"].isin(others["key"][both_own | same_export])
+        distinctive = (found["text"].str.len() >= DISTINCTIVE_CHARACTERS) & ~is_stock
+        bar(ledger, found["key"][(~found["by_id"] | distinctive) & (found["key"] != "")])
 
-        found = found[~by_text]
+        found = found[found["by_id"]]
         customers = found[found["kind"] == IdKind.CUSTOMER]
         bar(ledger, digests(customers["id"], customers["key"]))
         held = held[held["kind"] != IdKind.CUSTOMER]
-        numbering = numberings(held).where(held["kind"].isin(NUMBERED), -1 - held["source"].astype(int).abs())
+        numbering = numberings(held).where(held["kind"].isin(NUMBERED), -1 - held["source"])
         for _, rows in held.groupby(numbering):
             if len(gone := rows[rows.index.isin(found.index)].drop_duplicates(["id", "key"])):
                 bar_by_id(ledger, gone, rows)
@@ -157,7 +153,7 @@ class Erasure:
                 yield snapshot, snapshot.table, snapshot.identities()
             except InputError as error:
                 self.damaged[str(error)] = None
-        for run in runs.all_runs(self._ledger):
+        for run in runs.open_runs(self._ledger):
             try:
                 if (path := self._workspace.staged_reviews(run.id)).is_file():
                     table = self._workspace.read_staged(run.id)

@@ -85,13 +85,13 @@ def input_paths(request: Request) -> list[Path]:
 
 
 def begin_run(ledger: Ledger, request: Request, replaced: list[Run]) -> Run:
-    """Start a run in place of the `replaced` ones. A killed one among them goes on under its own number."""
+    """Start a run in place of the `replaced` ones. A killed one on the same files keeps its number."""
     number = max((run.id for run in all_runs(ledger)), default=0) + 1
     run = Run(number, now(), State.UNFINISHED, request, None, [])
     with ledger.transaction():
         for earlier in replaced:
             save_run(ledger, replace(earlier, state=State.SUPERSEDED))
-            if earlier.state == State.UNFINISHED:
+            if earlier.state == State.UNFINISHED and earlier.request["inputs"] == request["inputs"]:
                 run = replace(earlier, request=request)
         save_run(ledger, run)
     return run

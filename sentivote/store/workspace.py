@@ -14,6 +14,7 @@ from sentivote.files import DRAFT_PREFIX, LEDGER, remove
 from sentivote.store.database import FORMAT_VERSION
 from sentivote.store.ledger import Ledger
 from sentivote.store.migration import fill_in_format_2
+from sentivote.store.runs import open_runs
 from sentivote.store.snapshot import ROWS_FILE, Snapshot
 
 REPLACED_PREFIX = ".replaced-"
@@ -38,7 +39,7 @@ class Workspace:
         return self.ledger_path.is_file() or self._holds_reviews()
 
     def _holds_reviews(self) -> bool:
-        return any(self.path.glob(f"snapshots/[0-9]*/{ROWS_FILE}")) or bool(self.all_staged_reviews())
+        return any(self.path.glob(f"snapshots/[0-9]*/{ROWS_FILE}")) or bool(self._all_staged_reviews())
 
     def require(self) -> None:
         if not self.exists():
@@ -68,6 +69,7 @@ class Workspace:
         with lock, self._opened() as ledger:
             ledger.verify()
             self._tidy_after_a_kill()
+            self.drop_spare_reviews(ledger)
             yield ledger
 
     @contextmanager
@@ -112,6 +114,12 @@ class Workspace:
         # Customers' reviews should not reach a repository by accident.
         (self.path / ".gitignore").write_text("*\n")
 
+    def drop_spare_reviews(self, ledger: Ledger) -> None:
+        """Only open runs keep a copy of their reviews."""
+        needed = {self.staged_reviews(run.id) for run in open_runs(ledger)}
+        for path in set(self._all_staged_reviews()) - needed:
+            path.unlink()
+
     def staged_reviews(self, run: int) -> Path:
         return self.path / "unfinished" / f"run-{run}.parquet"
 
@@ -125,7 +133,7 @@ class Workspace:
                 "of it and run 'sentivote label' on its files again; no vote is lost."
             ) from error
 
-    def all_staged_reviews(self) -> list[Path]:
+    def _all_staged_reviews(self) -> list[Path]:
         return sorted(self.path.glob("unfinished/run-*.parquet"))
 
     def snapshot_paths(self) -> list[Path]:

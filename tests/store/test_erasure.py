@@ -142,6 +142,8 @@ def test_a_stock_sentence_of_any_length_goes_only_with_its_id():
     stock = "The product matches its description and the delivery was lovely."
     reviews = pd.DataFrame({"id": ["a", "b"], "text": [stock, stock]})
     label(reviews, "free:a")
+    with pytest.raises(InputError, match="none of the listed"):
+        forget(id=["z"], text=[stock])
     forget(id=["a"])
     assert blank_ids(label(reviews, "free:a")) == ["a"]
 
@@ -243,3 +245,17 @@ def test_sentence_vectors_reach_the_consensus_beside_gold_and_are_erased():
     forget(id=["r0-3"])
     stored = WORKSPACE.ledger_path.read_bytes()
     assert [vector_of(text) in stored for text in reviews["text"]] == [row != 3 for row in range(20)]
+
+
+def test_a_labels_files_row_goes_alone_where_there_are_no_ids():
+    reviews = pd.DataFrame({"text": ["Good", "Good", "awful", "lovely", "passable"]})
+    labels = label(reviews, "free:a")
+    assert sentivote.forget(labels[1:2]).attrs["summary"]["snapshots"] == {"0001": 1}
+    assert blank_ids(label(reviews, "free:a")) == ["2"]
+    assert blank_ids(label(["Fine", "Good", "Soft", "Loud", "Slow"], "free:a")) == []
+
+
+def test_a_file_whose_every_review_was_forgotten_is_still_labelled():
+    label(planted(2), "free:a")
+    forget(id=["r0-0", "r0-1"])
+    assert blank_ids(label(planted(2), "free:a")) == ["r0-0", "r0-1"]
