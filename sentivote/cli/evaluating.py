@@ -54,10 +54,11 @@ def _quality(summary: "Evaluation") -> Iterator[str]:
 
 def _leads(summary: "Evaluation") -> Iterator[str]:
     subject = summary["subject"]
-    header = ["", "answered", "accuracy if answered", f"{subject} leads by"]
+    header = ["", "rows", "answered", "accuracy if answered", f"{subject} leads by"]
     rows = [
         [
             str(row["method"]),
+            _number(row["rows"], 1, ","),
             _number(row["answered"]),
             _number(row["accuracy_if_answered"]),
             "" if row["method"] == subject else _with_interval(row, "lead", 100, "+.1f"),

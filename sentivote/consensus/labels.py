@@ -27,7 +27,7 @@ from sentivote.votes import FAILED, Evidence
 
 @dataclass(frozen=True)
 class Labels:
-    """`columns` are those that users see, from `label` to the votes and `fitted`."""
+    """`columns` are those that users see, from `label` to the votes, `fitted` and `panel_sample`."""
 
     consensus: Consensus
     verdict: Verdict
@@ -55,7 +55,11 @@ def labels_from_votes(
         agreement=agreed,
         consensus=settings.consensus,
     )
-    return Labels(consensus, verdict, label_columns(evidence, verdict), counts, consensus.notes(evidence))
+    columns = label_columns(evidence, verdict)
+    # An empty vote does not tell an abstention from a skipped vote, and `evaluate` must.
+    if not (evidence.fully_answered | (verdict.status == Status.NO_TEXT.value)).all():
+        columns["panel_sample"] = sample & evidence.fully_answered
+    return Labels(consensus, verdict, columns, counts, consensus.notes(evidence))
 
 
 def new_consensus(settings: Settings) -> Consensus:

@@ -30,6 +30,7 @@ from sentivote.sentiment import (
     star_labels,
 )
 from sentivote.text_traits import text_traits
+from sentivote.votes import ABSTAINED
 
 SHARES_KEPT = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
 _OWN_METHODS = ("stars", "majority", "consensus", "student")
@@ -41,7 +42,7 @@ Figures = dict[str, str | float | None]
 class Slice(TypedDict):
     slice: str
     rows: int
-    accuracy: dict[str, float]
+    accuracy: dict[str, float | None]
 
 
 class Evaluation(TypedDict):
@@ -64,25 +65,33 @@ def evaluation(labels: pd.DataFrame, gold: Codes, seed: int = 0) -> Evaluation:
     votes = {
         f"vote_{name}" if name in _OWN_METHODS else name: cast for name, cast in vote_columns(labels).items()
     }
-    labels, gold = labels[scored], gold[scored]
+    labels, gold, sampled = labels[scored], gold[scored], _fair_to_labelers(labels)[scored]
     stars = labels["_stars"].to_numpy(np.float64)
     subject = "consensus" if "majority" in labels else "student"
     probabilities = labels.reindex(columns=PROBABILITY_COLUMNS).to_numpy(np.float64)
-    methods = {"stars": star_labels(stars)} if np.isfinite(stars).any() else {}
-    methods |= {name: label_codes(cast[scored]) for name, cast in votes.items()}
+    baselines = {name: label_codes(cast[scored]) for name, cast in votes.items()}
     if "majority" in labels:
-        methods["majority"] = label_codes(labels["majority"])
-    methods[subject] = label_codes(labels["label"])
+        baselines["majority"] = label_codes(labels["majority"])
+    methods = {"stars": star_labels(stars)} if np.isfinite(stars).any() else {}
+    methods |= (baselines if sampled.any() else {}) | {subject: label_codes(labels["label"])}
     notes = []
     if set(np.unique(gold)) == set(TWO_CLASSES) and any(NEUTRAL in codes for codes in methods.values()):
         notes.append("Gold has no neutral rows, so a neutral label counts as wrong.")
         if NEUTRAL in methods[subject] and np.isfinite(probabilities).any():
             methods[f"{subject}, two classes"] = _likelier_pole(probabilities)
             notes.append(f"'{subject}, two classes' takes the likelier of negative and positive instead.")
-    if any(NO_LABEL in codes for codes in methods.values()):
+    if baselines and not sampled.all():
         notes.append(
-            "A row with no label counts as wrong: an abstention, a tie, or a labeler that failed or was not "
-            "asked. The accuracy if answered leaves such rows out."
+            "Not every labeler was asked about every row, so the labelers and the majority are scored only "
+            f"on the gold rows that were drawn at random for every vote: {sampled.sum():,}. To score them on "
+            "all, label with --ask-all."
+        )
+    # No gold leaves a row out of a method's figures.
+    truths = {name: np.where(sampled, gold, NO_LABEL) if name in baselines else gold for name in methods}
+    if any(NO_LABEL in codes[truths[name] != NO_LABEL] for name, codes in methods.items()):
+        notes.append(
+            "A row with no label, as after an abstention or a tie, counts as wrong. The accuracy if answered "
+            "leaves such rows out."
         )
 
     return {
@@ -91,16 +100,27 @@ def evaluation(labels: pd.DataFrame, gold: Codes, seed: int = 0) -> Evaluation:
         "gold": dict(zip(LABELS, np.bincount(gold, minlength=len(LABELS)).tolist(), strict=True)),
         "subject": subject,
         "methods": [
-            _figures(name, gold, codes, methods[subject], probabilities if name == subject else None, seed)
+            _figures(
+                name, truths[name], codes, methods[subject], probabilities if name == subject else None, seed
+            )
             for name, codes in methods.items()
         ],
         "confusion": classification_metrics(gold, methods[subject])["confusion"],
         "calibration": calibration_bins(gold, methods[subject], probabilities),
         "curve": _error_curve(gold, methods[subject], probabilities),
-        "kept": _kept(labels, gold, stars, methods, subject),
-        "slices": _slices(_texts(labels), gold, methods),
+        "kept": _kept(labels, truths, stars, methods, subject),
+        "slices": _slices(_texts(labels), truths, methods),
         "notes": notes,
     }
+
+
+def _fair_to_labelers(labels: pd.DataFrame) -> Mask:
+    """Where votes were skipped, the later labelers saw mostly the hard rows, and only the sample is fair."""
+    if "panel_sample" in labels:
+        return np.asarray(labels["panel_sample"].eq(True))
+    # A snapshot of release 0.1.0 has no such column.
+    lacking = (labels.filter(regex="^_answer_") < ABSTAINED).any(axis="columns") & (_texts(labels) != "")
+    return np.asarray(labels["_sampled"] & ~lacking if lacking.any() else ~lacking)
 
 
 def _texts(labels: pd.DataFrame) -> pd.Series:
@@ -140,17 +160,18 @@ def _figures(
     name: str, gold: Codes, codes: Codes, subject: Codes, probabilities: Floats | None, seed: int
 ) -> Figures:
     metrics = classification_metrics(gold, codes, probabilities)
-    right, answered = int((codes == gold).sum()), len(gold) - metrics["unlabelled"]
+    rows, right = metrics["rows"], int(np.trace(metrics["confusion"]))
+    answered = rows - metrics["unlabelled"]
     lead = paired_bootstrap(gold, subject, codes, seed=seed)
     return {
         "method": name,
-        "rows": len(gold),
-        **_with_interval("accuracy", metrics["accuracy"], *share_interval(right, len(gold))),
+        "rows": rows,
+        **_with_interval("accuracy", metrics["accuracy"], *share_interval(right, rows)),
         **_with_interval("macro_f1", metrics["macro_f1"], *bootstrap_interval(gold, codes, "macro_f1", seed)),
         **{f"f1_{label}": metrics["per_class"].get(label, {}).get("f1") for label in LABELS},
         "mcc": metrics["mcc"],
         "ece": metrics["ece"],
-        "answered": answered / len(gold),
+        "answered": answered / rows,
         "accuracy_if_answered": right / answered if answered else None,
         **_with_interval("lead", lead["difference"], lead["low"], lead["high"]),
     }
@@ -178,7 +199,7 @@ def _error_curve(gold: Codes, codes: Codes, probabilities: Floats) -> list[dict[
 
 
 def _kept(
-    labels: pd.DataFrame, gold: Codes, stars: Floats, methods: dict[str, Codes], subject: str
+    labels: pd.DataFrame, truths: dict[str, Codes], stars: Floats, methods: dict[str, Codes], subject: str
 ) -> list[Figures]:
     """The rows that the paper's filter would keep, and those that the file's statuses do."""
     kept = {}
@@ -188,19 +209,24 @@ def _kept(
         kept[subject] = (labels["status"] == Status.KEPT.value).to_numpy()
     figures: list[Figures] = []
     for name, rows in kept.items():
-        count, wrong = int(rows.sum()), int((methods[name] != gold)[rows].sum())
+        known = truths[name] != NO_LABEL
+        count, wrong = int((rows & known).sum()), int((methods[name] != truths[name])[rows & known].sum())
         if count:
             error = _with_interval("error", wrong / count, *share_interval(wrong, count))
-            figures.append({"method": name, "share": count / len(gold), **error})
+            figures.append({"method": name, "share": count / int(known.sum()), **error})
     return figures
 
 
-def _slices(texts: pd.Series, gold: Codes, methods: dict[str, Codes]) -> list[Slice]:
+def _slices(texts: pd.Series, truths: dict[str, Codes], methods: dict[str, Codes]) -> list[Slice]:
+    def accuracy(name: str, rows: Mask) -> float | None:
+        right = (methods[name] == truths[name])[rows & (truths[name] != NO_LABEL)]
+        return float(right.mean()) if len(right) else None
+
     return [
         {
             "slice": trait,
             "rows": int(rows.sum()),
-            "accuracy": {name: float((codes == gold)[rows].mean()) for name, codes in methods.items()},
+            "accuracy": {name: accuracy(name, rows) for name in methods},
         }
         for trait, rows in text_traits(texts.to_numpy(object)).slices().items()
         if rows.any()

@@ -59,9 +59,9 @@ def read_labels_file(source: Source, settings: Settings) -> tuple[pd.DataFrame, 
             _check(
                 cells[name], typed[name].between(0, 1 + 1e-6) | (cells[name] == ""), "a number from 0 to 1"
             )
-        if "fitted" in cells:
-            typed["fitted"] = cells["fitted"].str.lower().map(_TRUTH)
-            _check(cells["fitted"], typed["fitted"].notna(), "true or false")
+        for name in cells.columns.intersection(["fitted", "panel_sample"]):
+            typed[name] = cells[name].str.lower().map(_TRUTH)
+            _check(cells[name], typed[name].notna(), "true or false")
     ours = {"id": "id", "text": ("text",), "rating": NONE if without_stars(settings) else "rating"}
     reviews = read_reviews(cells.reindex(columns=list(ours), fill_value=""), settings.model_copy(update=ours))
     scale = reviews.layout.scale

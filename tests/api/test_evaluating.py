@@ -132,6 +132,28 @@ def test_a_run_scores_the_same_as_a_snapshot_a_file_and_a_dataframe():
         pd.testing.assert_frame_equal(sentivote.evaluate(source, gold), table, atol=1e-4)
 
 
+@pytest.mark.usefixtures("scripted")
+def test_skipped_votes_are_no_errors_of_the_baselines():
+    reviews = planted(5000)
+    gold, accurate = reviews[["id"]].assign(gold=reviews["truth"]), {"free": {"noise": 0.9}}
+    labels = label(reviews, out=Path("labels.csv"), options=accurate)
+    assert labels.filter(like="vote_").isna().any(axis="columns").mean() > 0.3
+    table = sentivote.evaluate("labels.csv", gold).set_index("method")
+    pd.testing.assert_frame_equal(
+        sentivote.evaluate(labels.attrs["summary"]["snapshot"], gold).set_index("method"), table, atol=1e-4
+    )
+    assert table["rows"]["consensus"] == 5000 > table["rows"]["majority"] == labels["panel_sample"].sum()
+
+    complete = label(reviews, options=accurate, ask_all=True)
+    assert "panel_sample" not in complete
+    true = sentivote.evaluate(complete, gold).set_index("method")
+    pd.testing.assert_series_equal(table["accuracy"], true["accuracy"], atol=0.02)
+
+    elsewhere = sentivote.evaluate(labels, gold[~labels["panel_sample"]])
+    assert elsewhere["method"].tolist() == ["stars", "consensus"]
+    assert "--ask-all" in elsewhere.attrs["summary"]["notes"][0]
+
+
 def test_the_printed_tables_fit_100_columns(labels, sentivote_cli):
     name = "vote_hf:distilbert/distilbert-base-uncased-finetuned-sst-2-english"
     labels.rename(columns={"vote_lexicon": name}).to_csv("labels.csv", index=False)
@@ -139,6 +161,7 @@ def test_the_printed_tables_fit_100_columns(labels, sentivote_cli):
     status, out, _ = sentivote_cli("evaluate", "labels.csv", "--gold", "gold.csv")
     assert status == 0
     assert max(map(len, out.splitlines())) <= 100
+    assert name.removeprefix("vote_") in out
     assert "consensus 75.0 [30.1, 95.4]" in " ".join(out.split())
     _, out, _ = sentivote_cli("evaluate", "labels.csv", "--gold", "gold.csv", "--json")
     assert json.loads(out)["methods"][1]["method"] == name.removeprefix("vote_")

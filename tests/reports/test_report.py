@@ -141,10 +141,15 @@ def test_gold_judges_a_labeler_only_where_all_were_asked():
     table = Workspace(Path(".sentivote")).snapshot().table
     table["_sampled"] = table.index < 50
     table.loc[50:, ["_answer_b", "vote_b"]] = NOT_ASKED, None
-    everywhere, sampled, *_ = gold_section(table, label_codes(reviews["truth"]), seed=0).blocks
-    assert everywhere.cells["Method"].tolist() == ["stars", "consensus"]
-    accuracy = (table["vote_b"] == reviews["truth"])[:50].mean()
-    assert sampled.cells.set_index("Method")["Accuracy"]["b"] == f"{accuracy:.1%}"
+    cells = gold_section(table, label_codes(reviews["truth"]), seed=0).blocks[0].cells.set_index("Method")
+    assert cells["Rows"].to_dict() == {
+        "stars": "200",
+        "a": "50",
+        "b": "50",
+        "majority": "50",
+        "consensus": "200",
+    }
+    assert cells["Accuracy"]["b"] == f"{(table['vote_b'] == reviews['truth'])[:50].mean():.1%}"
 
 
 def test_shares_by_product_count_a_review_in_two_exports_once():

@@ -7,15 +7,14 @@ from sentivote.reports.evaluation import Evaluation, evaluation, rows_to_score
 from sentivote.reports.page import plots
 from sentivote.reports.page.blocks import Block, Chart, Section, Table
 from sentivote.reports.wording import counted, decimal, percent
-from sentivote.sentiment import LABELS, PROBABILITY_COLUMNS, Codes, Floats, Mask
-from sentivote.votes import NOT_ASKED
+from sentivote.sentiment import LABELS, PROBABILITY_COLUMNS, Codes, Floats
 
 
 def gold_section(table: pd.DataFrame, gold: Codes, seed: int) -> Section:
     summary = evaluation(table, gold, seed)
     scored, _ = rows_to_score(table, gold)
     blocks: list[Block] = [
-        *_tables(table, gold, scored, summary, seed),
+        _methods_table(summary),
         *_curves(gold[scored], table.loc[scored, PROBABILITY_COLUMNS].to_numpy(np.float64)),
     ]
     if np.any(summary["confusion"]):
@@ -42,22 +41,11 @@ def confusion_chart(confusion: list[list[int]], truth: str, guess: str) -> Chart
     return Chart("Confusion", note, plots.matrix(signed, counts.map("{:,}".format)))
 
 
-def _tables(table: pd.DataFrame, gold: Codes, scored: Mask, summary: Evaluation, seed: int) -> list[Table]:
-    """A labeler that was asked only about the hard rows is judged on the random ones."""
-    if not (table.loc[scored].filter(regex="^_answer_") == NOT_ASKED).any(axis=None):
-        return [_methods_table("", summary)]
-    tables = [_methods_table("On all of them", summary, only="stars$|consensus")]
-    sampled = scored & table["_sampled"].to_numpy()
-    if sampled.any():
-        on_sample = evaluation(table[sampled], gold[sampled], seed)
-        tables.append(_methods_table(f"On the {sampled.sum():,} that were put to every labeler", on_sample))
-    return tables
-
-
-def _methods_table(title: str, summary: Evaluation, only: str = "") -> Table:
-    methods = pd.DataFrame(summary["methods"]).loc[lambda rows: rows["method"].str.match(only)]
+def _methods_table(summary: Evaluation) -> Table:
+    methods = pd.DataFrame(summary["methods"])
     cells = {
         "Method": methods["method"],
+        "Rows": methods["rows"].map("{:,}".format),
         "Accuracy": methods["accuracy"].map(percent),
         "95% interval": methods["accuracy_low"].map(percent) + " – " + methods["accuracy_high"].map(percent),
         "Macro-F1": methods["macro_f1"].map(decimal),
@@ -67,7 +55,7 @@ def _methods_table(title: str, summary: Evaluation, only: str = "") -> Table:
         "Answered": methods["answered"].map(percent),
         "Accuracy if answered": methods["accuracy_if_answered"].map(percent),
     }
-    return Table(title, " ".join(summary["notes"]), pd.DataFrame(cells))
+    return Table("", " ".join(summary["notes"]), pd.DataFrame(cells))
 
 
 def _curves(gold: Codes, probabilities: Floats) -> list[Chart]:
