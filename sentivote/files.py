@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
-from sentivote.errors import InputError
+from sentivote.errors import InputError, SentivoteError
 
 MANIFEST = "manifest.json"
 LEDGER = "ledger.sqlite"
@@ -33,6 +33,21 @@ def published(target: Path) -> Iterator[Path]:
         remove(draft)
 
 
+@contextmanager
+def saved(target: Path) -> Iterator[Path]:
+    """As `published`, for models: their libraries each report a full disk as an error of their own."""
+    try:
+        with published(target) as draft:
+            yield draft
+    except SentivoteError:
+        raise
+    except Exception as error:
+        raise SentivoteError(
+            f"{target} could not be written ({error.__context__ or error}). Check the disk's free space, "
+            "then run the same command again."
+        ) from error
+
+
 def remove(path: Path) -> None:
     """Delete a file or folder, if it is there."""
     if path.is_dir():
@@ -44,6 +59,18 @@ def remove(path: Path) -> None:
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def file_checksums(folder: Path) -> dict[str, str]:
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): checksum(path) for path in files}
+
+
+def verify_files(kind: str, folder: Path, checksums: Mapping[str, str]) -> None:
+    for file, expected in checksums.items():
+        path, inside = folder / file, not Path(file).is_absolute() and ".." not in Path(file).parts
+        if not (inside and path.is_file() and checksum(path) == expected):
+            raise damaged(kind, folder, f"{file} is missing or does not match its checksum")
 
 
 def is_stored(path: Path) -> bool:

@@ -10,7 +10,6 @@ from typing_extensions import TypedDict
 from sentivote.api.verbs import verb, with_summary
 from sentivote.engine.sample_error import sample_error
 from sentivote.errors import InputError
-from sentivote.files import published
 from sentivote.reports.error_rate import LabelError, estimated_error
 from sentivote.reports.page.changes import changes_section
 from sentivote.reports.page.examples import examples_section
@@ -22,7 +21,7 @@ from sentivote.reports.page.render import render
 from sentivote.reports.page.shares import label_shares, shares_section
 from sentivote.reports.page.students import student_section
 from sentivote.reviews import Source, read_gold
-from sentivote.reviews.writing import check_writable
+from sentivote.reviews.writing import check_writable, written_whole
 from sentivote.sentiment import LABELS
 from sentivote.settings import Settings
 from sentivote.store.spending import spending_by_month
@@ -79,6 +78,7 @@ def report(
             with suppress(InputError):  # moved or deleted since
                 students.append(student_section(Path(path)))
 
+    run = shown.manifest["summary"]
     top, shares = overview(shown, error, spent), label_shares(table, grouping)
     classes = {code for voter in shown.voters for code in voter.classes}
     labels = [label for code, label in enumerate(LABELS) if code in classes or shares[label].any()]
@@ -91,9 +91,8 @@ def report(
         None if codes is None else gold_section(table, codes, settings.seed),
         *students,
     ]
-    with published(out) as draft:
+    with written_whole(out) as draft:
         draft.write_text(render(shown, top, list(filter(None, sections)), labels), encoding="utf-8")
-    run = shown.manifest["summary"]
     summary = ReportSummary(
         out=str(out),
         snapshot=shown.name,

@@ -9,12 +9,13 @@ from sentivote.api.verbs import verb, with_summary
 from sentivote.engine.inputs import Sources
 from sentivote.engine.scoring import Collect, ScoreSummary, score_reviews
 from sentivote.engine.training import Training
-from sentivote.files import published
+from sentivote.files import saved
 from sentivote.reviews import Source
 from sentivote.reviews.writing import check_new_folder
 from sentivote.sentiment import LABELS
 from sentivote.settings import Settings
 from sentivote.trainers import load_model
+from sentivote.votes import simulated_note
 
 
 class ExportSummary(TypedDict):
@@ -25,6 +26,8 @@ class ExportSummary(TypedDict):
     classes: list[str]
     checked_texts: int
     largest_difference: float
+    simulated: list[str]
+    notes: list[str]
 
 
 @verb("train")
@@ -109,7 +112,7 @@ def export(model: str | Path, out: str | Path, *, settings: Settings) -> pd.Data
     folder, out = Path(model).expanduser(), Path(out).expanduser()
     check_new_folder(out)
     trained = load_model(folder, full_precision=True)
-    with published(out.resolve()) as draft:
+    with saved(out.resolve()) as draft:
         draft.mkdir()
         checked_texts, difference = write_export(trained, draft)
     summary = ExportSummary(
@@ -120,5 +123,7 @@ def export(model: str | Path, out: str | Path, *, settings: Settings) -> pd.Data
         classes=list(LABELS),
         checked_texts=checked_texts,
         largest_difference=difference,
+        simulated=trained.manifest["simulated"],
+        notes=simulated_note(trained.manifest["simulated"]),
     )
     return with_summary(pd.DataFrame(summary["files"]), summary)

@@ -92,6 +92,7 @@ def _export_lines(summary: "ExportSummary") -> Iterator[str]:
         f"on {summary['checked_texts']} texts, no probability is more than "
         f"{summary['largest_difference']:.1e} from the model's",
     )
+    yield from (line("Note", note) for note in summary["notes"])
     yield line("Wrote", f"{summary['out']}: {', '.join(str(each['file']) for each in summary['files'])}")
 
 

@@ -1,5 +1,6 @@
 """One training: cross-validation if asked for, then the model itself, going on from any checkpoint."""
 
+import glob
 import hashlib
 import json
 from collections.abc import Callable, Iterator
@@ -13,7 +14,7 @@ from filelock import FileLock, Timeout
 from sentivote import __version__
 from sentivote.engine.training_set import read_training_set
 from sentivote.errors import InputError
-from sentivote.files import published, remove
+from sentivote.files import DRAFT_PREFIX, remove, saved
 from sentivote.metrics import Metrics, across_folds
 from sentivote.reviews import Source
 from sentivote.reviews.writing import check_new_folder
@@ -50,6 +51,10 @@ class Training:
         if self.folds:
             splits.folds(self.data.examples, self.folds, self.settings.seed)
         with self._checkpoints() as checkpoints:
+            # First, and where its reviews are kept, so that `forget` can name it whatever happens next.
+            for workspace in filter(None, {Workspace(self.settings.workspace), self.data.workspace}):
+                with workspace.ledger(optional=True) as ledger:
+                    ledger.note_model(self.out, self.data.provenance["source"].get("snapshot"))
             results = [as_task(self.fold)(number, checkpoints) for number in range(self.folds)]
             return cast(TrainSummary, as_task(self.finish)(results, checkpoints))
 
@@ -61,7 +66,7 @@ class Training:
             rest, own = list(splits.folds(self.data.examples, self.folds, self.settings.seed))[number]
             folder.mkdir(exist_ok=True)
             model = TrainedStudent.fit(self._student(), rest, folder)
-            with published(result) as draft:
+            with saved(result) as draft:
                 draft.write_text(json.dumps(metrics_on(own, model.predict_proba(own.texts))))
             remove(folder)
         return cast(Metrics, json.loads(result.read_bytes()))
@@ -71,10 +76,6 @@ class Training:
         data, folds = self.data, across_folds(results) if results else None
         model = TrainedStudent.fit(self._student(), data.examples, checkpoints, data.provenance, folds)
         check_new_folder(self.out)
-        # First, and where its reviews are kept, so that `forget` can name the model whatever happens next.
-        for workspace in filter(None, {Workspace(self.settings.workspace), data.workspace}):
-            with workspace.ledger(optional=True) as ledger:
-                ledger.note_model(self.out, data.provenance["source"].get("snapshot"))
         model.save(self.out)
         described = cast(Description, {key: value for key, value in model.manifest.items() if key != "files"})
         del model
@@ -106,8 +107,9 @@ class Training:
             raise InputError(f"Another run is training {self.out}. Wait, or choose another --out.") from None
         with lock:
             ours = folder / digest.hexdigest()[:16]
-            for other_training in set(folder.glob("*/")) - {ours}:
-                remove(other_training)
+            drafts = self.out.parent.glob(f"{DRAFT_PREFIX}{'?' * 8}-{glob.escape(self.out.name)}")
+            for left_by_a_kill in {*folder.glob("*/"), *drafts} - {ours}:
+                remove(left_by_a_kill)
             ours.mkdir(exist_ok=True)
             yield ours
         remove(folder)

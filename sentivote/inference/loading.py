@@ -1,7 +1,6 @@
 """Gets a model ready to run: converted once for a machine, and loaded once for a process."""
 
 import hashlib
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,14 +12,22 @@ from typing import Protocol
 from filelock import FileLock
 
 from sentivote.errors import InputError
-from sentivote.files import DRAFT_PREFIX, MANIFEST, published, remove
+from sentivote.files import (
+    DRAFT_PREFIX,
+    file_checksums,
+    published,
+    read_manifest,
+    remove,
+    verify_files,
+    write_manifest,
+)
 from sentivote.inference.checkpoint import Checkpoint
 from sentivote.inference.onnx_engine import OnnxEngine
 from sentivote.inference.processor import cache_folder, has_gpu, weight_limit
 from sentivote.inference.task import VERSION, Outputs, Task
 from sentivote.inference.tokens import Tokenizer, Tokens
 
-_TOKENIZER = "tokenizer.json"
+_KIND, _TOKENIZER = "conversion", "tokenizer.json"
 _loading = Lock()
 
 
@@ -72,7 +79,9 @@ def _converted(checkpoint: Checkpoint, identity: str, task: Task, full_precision
 
 
 def _open(folder: Path, checkpoint: Checkpoint, task: Task) -> Loaded:
-    manifest = json.loads((folder / MANIFEST).read_bytes())
+    manifest = read_manifest(folder, _KIND, VERSION)
+    # Damaged weights still load, and their wrong votes would be stored for good.
+    verify_files(_KIND, folder, manifest["files"])
     tokenizer = Tokenizer.read(folder / _TOKENIZER, manifest["limit"], manifest["uses_types"])
     if precision := manifest["precision"]:
         return Loaded(tokenizer, OnnxEngine(folder / f"{precision}.onnx"), precision)
@@ -97,4 +106,4 @@ def _convert(folder: Path, checkpoint: Checkpoint, task: Task, full_precision: b
             "limit": tokenizer.limit,
             "uses_types": tokenizer.uses_types,
         }
-        (draft / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+        write_manifest(draft, _KIND, VERSION, manifest | {"files": file_checksums(draft)})

@@ -7,7 +7,7 @@ from zipfile import is_zipfile
 
 import torch
 
-from sentivote.files import published
+from sentivote.files import saved
 from sentivote.trainers.base import History
 
 
@@ -45,7 +45,7 @@ class Progress:
 def save_checkpoint(
     path: Path, parameters: Mapping[str, torch.Tensor], optimizer: torch.optim.Optimizer, progress: Progress
 ) -> None:
-    with published(path) as draft, draft.open("wb") as file:
+    with saved(path) as draft, draft.open("wb") as file:
         torch.save((dict(parameters), optimizer.state_dict(), vars(progress)), file)
 
 

@@ -19,6 +19,7 @@ from sentivote.trainers.base import OnnxParts
 from sentivote.trainers.calibration import calibration_layer
 from sentivote.trainers.model import TrainedStudent
 from sentivote.trainers.tokens import TOKENIZER_FILE
+from sentivote.votes import simulated_note
 
 GRAPH_FILE = "model.onnx"
 TOLERANCE = 1e-3
@@ -99,7 +100,10 @@ def _whole_graph(model: TrainedStudent, parts: OnnxParts) -> onnx.ModelProto:
     graph.output(
         "probabilities", graph("Softmax", graph("Add", graph("MatMul", "student/logits", weights), bias))
     )
-    onnx.helper.set_model_props(graph.model, {"classes": json.dumps(LABELS), "digest": model.digest})
+    simulated = model.manifest["simulated"]
+    properties = {"classes": json.dumps(LABELS), "digest": model.digest, "simulated": json.dumps(simulated)}
+    onnx.helper.set_model_props(graph.model, properties)
+    graph.model.doc_string = " ".join(simulated_note(simulated))
     return graph.model
 
 

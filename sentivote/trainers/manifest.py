@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
-from pydantic import JsonValue, TypeAdapter, ValidationError
+from pydantic import JsonValue
 from typing_extensions import TypedDict
 
-from sentivote.files import MANIFEST, damaged, read_manifest
+from sentivote.files import MANIFEST, damaged, of_shape, read_manifest
 from sentivote.metrics import FoldMetrics, Metrics
-from sentivote.sentiment import UNKNOWN_LANGUAGE
+from sentivote.sentiment import LABELS, UNKNOWN_LANGUAGE
 from sentivote.trainers.base import History
 from sentivote.trainers.calibration import Calibration
 
 FORMAT_VERSION = 1
+SEEN_FILE = "seen.npy"
 # A few texts in a language teach nothing, and are often the detector's mistakes.
 _LEAST_SHARE, _ENOUGH_TEXTS = 0.05, 500
 
@@ -49,10 +50,18 @@ class Manifest(Description):
 
 
 def read_model_manifest(folder: Path) -> Manifest:
-    try:
-        return TypeAdapter(Manifest).validate_python(read_manifest(folder, "model", FORMAT_VERSION))
-    except ValidationError as error:
-        raise damaged("model", folder, f"{MANIFEST} has a bad '{error.errors()[0]['loc'][0]}'") from error
+    manifest = of_shape(Manifest, read_manifest(folder, "model", FORMAT_VERSION), "model", folder)
+    # Release 0.1.0 gave its manifests no checksum, so they are held to what training can have written.
+    classes, calibration = manifest["classes"], manifest["calibration"]
+    if not (
+        classes == [label for label in LABELS if label in classes]
+        and set(manifest["labels"]) <= set(classes)
+        and len(calibration["bias"]) == len(classes)
+        and calibration["scale"] > 0
+        and SEEN_FILE in manifest["files"]
+    ):
+        raise damaged("model", folder, f"the classes, calibration or files in {MANIFEST} were altered")
+    return manifest
 
 
 def source_name(provenance: Provenance) -> str:

@@ -14,18 +14,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sentivote import __version__
-from sentivote.files import checksum, damaged, published, write_manifest
+from sentivote.errors import InputError
+from sentivote.files import damaged, file_checksums, saved, verify_files, write_manifest
 from sentivote.keys import text_keys
 from sentivote.metrics import FoldMetrics, Metrics, classification_metrics
+from sentivote.plugins import STUDENTS
 from sentivote.sentiment import LABELS, Floats, Mask
 from sentivote.trainers.base import Student, make_student
 from sentivote.trainers.calibration import calibrated, fit_calibration
 from sentivote.trainers.card import model_card
 from sentivote.trainers.examples import Examples
-from sentivote.trainers.manifest import FORMAT_VERSION, Manifest, Provenance, read_model_manifest
+from sentivote.trainers.manifest import FORMAT_VERSION, SEEN_FILE, Manifest, Provenance, read_model_manifest
 from sentivote.trainers.splits import hold_out
 
-SEEN_FILE = "seen.npy"
 CARD_FILE = "README.md"
 _UNKNOWN = Provenance(
     source={"file": "unknown"}, teachers=[], simulated=[], consensus=None, rows=0, rows_left_out=0,
@@ -99,15 +100,14 @@ class TrainedStudent:
 
     def save(self, folder: Path) -> None:
         """Write the model as a new folder, whole or not at all."""
-        with published(folder) as draft:
+        with saved(folder) as draft:
             draft.mkdir()
             self.student.save(draft)
             np.save(draft / SEEN_FILE, self.seen)
-            files = sorted(path for path in draft.rglob("*") if path.is_file())
-            for path in files:  # safetensors ignores the umask, and lets no other user read its files
-                shutil.copymode(draft / SEEN_FILE, path)
-            self.manifest["files"] = {path.relative_to(draft).as_posix(): checksum(path) for path in files}
-            write_manifest(draft, "model", FORMAT_VERSION, dict(self.manifest))
+            self.manifest["files"] = file_checksums(draft)
+            for file in self.manifest["files"]:  # safetensors ignores the umask, and lets no other user read
+                shutil.copymode(draft / SEEN_FILE, draft / file)
+            write_manifest(draft, "model", FORMAT_VERSION, self.manifest)
             (draft / CARD_FILE).write_text(model_card(self.manifest), encoding="utf-8")
 
 
@@ -116,16 +116,15 @@ def load_model(folder: str | Path, full_precision: bool = False) -> TrainedStude
     folder = Path(folder)
     manifest = read_model_manifest(folder)
     name, options = manifest["student"], manifest["options"]
-    if not set(manifest["classes"]) <= set(LABELS):
-        raise damaged("model", folder, "its manifest names an unknown label")
-    for file, expected in manifest["files"].items():
-        path, inside = folder / file, not Path(file).is_absolute() and ".." not in Path(file).parts
-        if not (inside and path.is_file() and checksum(path) == expected):
-            raise damaged("model", folder, f"{file} is missing or does not match its checksum")
+    verify_files("model", folder, manifest["files"])
     if full_precision and "full_precision" in options:
         options = options | {"full_precision": True}
     classes = tuple(map(LABELS.index, manifest["classes"]))
-    student = make_student(name, {name: options}, classes, manifest["seed"])
+    STUDENTS.load(name)  # a plug-in that is not installed is no damage
+    try:
+        student = make_student(name, {name: options}, classes, manifest["seed"])
+    except InputError as error:
+        raise damaged("model", folder, "its manifest has settings that its student does not take") from error
     student.load(folder)
     return TrainedStudent(student, np.load(folder / SEEN_FILE), manifest)
 

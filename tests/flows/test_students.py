@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from sentivote.settings import load_settings
 from sentivote.store.workspace import Workspace
 from sentivote.trainers import load_model
 from tests.made_up import reviews, tiny_options
-from tests.scripted import label
+from tests.scripted import Killed, label
 
 TFIDF = ("--student", "tfidf")
 COLUMNS = ["id", "text", "rating", "label", "confidence", "p_negative", "p_neutral", "p_positive", "status"]
@@ -147,11 +148,32 @@ def test_the_same_training_goes_on_where_it_stopped_and_another_starts_afresh(mo
     with pytest.raises(OSError, match="disk full"):
         sentivote.train(reviews(90), out="model", student="tfidf", folds=3)
     assert not Path("model").exists()
+    Path(".draft-0123abcd-model").mkdir()
     table = sentivote.train(reviews(90), out="model", student="tfidf", folds=3, seed=seed)
     assert len(fits) - 3 == fits_left
     assert table["label"].tolist() == ["negative", "neutral", "positive"]
     assert {"f1", "f1_sd"} <= set(table)
     assert list(Path().iterdir()) == [Path("model")]
+
+
+@pytest.mark.parametrize("killed", [False, True], ids=["saved", "killed as it is published"])
+def test_forget_knows_a_model_trained_from_another_folder(scripted, monkeypatch, killed):
+    taught = voted_reviews(60).assign(id=[f"R{7 * number}" for number in range(60)])
+    labels = label(taught, workspace="shop/.sentivote")
+    request = labels[labels["status"] == "kept"][["id", "text"]][:1]
+
+    def save_and_die(model, folder, save=training.TrainedStudent.save):
+        save(model, folder)
+        raise Killed
+
+    if killed:
+        monkeypatch.setattr(training.TrainedStudent, "save", save_and_die)
+    with suppress(Killed):
+        training.Training(
+            "shop/.sentivote/snapshots/0001", Path("model"), None, load_settings(student="tfidf")
+        ).run()
+    summary = sentivote.forget(request, workspace="shop/.sentivote").attrs["summary"]
+    assert summary["models"] == [str(Path("model").resolve())]
 
 
 def test_scores_have_a_row_for_each_row_and_keep_the_users_columns(model):

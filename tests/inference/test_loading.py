@@ -57,11 +57,16 @@ def test_a_process_loads_a_model_once(folder):
 
 
 @pytest.mark.parametrize("damaged", ["manifest.json", "int8.onnx", "int8.weights", "tokenizer.json"])
-def test_a_damaged_conversion_is_made_again(cache, folder, damaged):
+@pytest.mark.parametrize("zeroed", [False, True], ids=["cut short", "zeroed"])
+def test_a_damaged_conversion_is_made_again(cache, folder, damaged, zeroed):
     expected = Classifier(folder).logits(["good"])
     loading._load.cache_clear()
-    next(cache.glob(f"*/{damaged}")).write_bytes(b"cut short")
+    file = next(cache.glob(f"*/{damaged}"))
+    content = file.read_bytes()
+    half = content[: len(content) // 2]
+    file.write_bytes(half.ljust(len(content), b"\0") if zeroed else half)
     assert (Classifier(folder).logits(["good"]) == expected).all()
+    assert file.read_bytes() == content
 
 
 def test_a_cache_that_cannot_be_written_is_named(cache, folder):

@@ -101,3 +101,24 @@ def test_each_kind_of_model_scores_as_it_did(stored, student):
     expected = pd.DataFrame(stored["scores"][student])
     scores = sentivote.score(f"models/{student}", expected[["text"]], full_precision=True)
     np.testing.assert_allclose(scores[PROBABILITIES], expected[PROBABILITIES], atol=2e-3)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"classes": ["positive", "neutral", "negative"]},
+        {"classes": ["negative", "positive"], "calibration": {"scale": 1.0, "bias": [0.0, 0.0]}},
+        {"calibration": {"scale": -1.0, "bias": [0.0, 0.0, 0.0]}},
+        {"calibration": {"scale": 1.0, "bias": [0.0, 0.0]}},
+        {"options": {"classifier": "logistik"}},
+        {"files": {}},
+        {"simulated": None},
+    ],
+    ids=str,
+)
+def test_a_manifest_that_the_release_could_not_have_written_is_damaged(stored, change):
+    """Its manifests have no checksum of their own."""
+    manifest = Path("models/tfidf/manifest.json")
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
+    with pytest.raises(sentivote.InputError, match="damaged"):
+        sentivote.score("models/tfidf", ["Lovely"])

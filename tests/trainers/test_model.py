@@ -42,6 +42,8 @@ def edit_manifest(**changes):
         (lambda: Path("model/manifest.json").write_text("{"), "damaged"),
         (lambda: edit_manifest(calibration=None), "damaged"),
         (lambda: edit_manifest(classes=["negative", "happy", "positive"]), "damaged"),
+        (lambda: edit_manifest(classes=["positive", "neutral", "negative"]), "damaged"),
+        (lambda: edit_manifest(calibration={"scale": 1.0, "bias": [9.0, 0.0, 0.0]}), "damaged"),
         (lambda: edit_manifest(format_version=99), "newer version"),
         (lambda: Path("model/manifest.json").unlink(), "not a sentivote model"),
     ],
@@ -53,6 +55,20 @@ def test_a_damaged_or_newer_model_is_named_and_left_untouched(harm, message):
     with pytest.raises(InputError, match=message):
         load_model(folder)
     assert {file: file.read_bytes() for file in folder.iterdir()} == before
+
+
+def test_one_changed_byte_anywhere_is_named_or_changes_nothing():
+    folder, texts = saved(taught=examples(30)), ["good", "bad"]
+    expected = load_model(folder).predict_proba(texts)
+    for file in set(folder.iterdir()) - {folder / "README.md"}:
+        content = file.read_bytes()
+        for place in range(0, len(content), 7 if file.name == "manifest.json" else len(content) // 3):
+            file.write_bytes(content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :])
+            try:
+                np.testing.assert_array_equal(load_model(folder).predict_proba(texts), expected)
+            except InputError as error:
+                assert "damaged" in str(error)
+        file.write_bytes(content)
 
 
 @pytest.mark.parametrize("classifier", ["svm", "xgboost"])

@@ -6,9 +6,10 @@ from pathlib import Path
 import pandas as pd
 from xlsxwriter import Workbook
 
-from sentivote.files import published
 from sentivote.reports.review.reference import Reference, check_of
 from sentivote.reports.wording import excerpt
+from sentivote.reviews.excel import new_workbook
+from sentivote.reviews.writing import written_whole
 from sentivote.sentiment import LABELS
 
 LABEL, TEXT, REFERENCE = "your label", "review", "reference"
@@ -35,7 +36,7 @@ _INSTRUCTIONS = (
 def write_sheet(path: Path, random: pd.DataFrame, doubtful: pd.DataFrame, sample: tuple[str, int]) -> None:
     """`random` and `doubtful` are rows of a snapshot; `sample` is the population and seed of `random`."""
     hints = doubtful[list(_HINTS)].rename(columns=_HINTS).dropna(axis="columns", how="all")
-    with published(path) as draft, Workbook(draft) as book:
+    with written_whole(path) as draft, new_workbook(draft) as book:
         _add_instructions(book)
         _add_tab(book, RANDOM_TAB, _cells(random, pd.DataFrame(index=random.index), sample))
         _add_tab(book, DOUBTFUL_TAB, _cells(doubtful, hints, None))
