@@ -7,12 +7,18 @@ import pandas as pd
 
 from sentivote.api.verbs import verb, with_summary
 from sentivote.identity import identities
-from sentivote.reports.evaluation import evaluation
+from sentivote.reports.evaluation import Evaluation, evaluation
 from sentivote.reviews import Source, read_gold
-from sentivote.reviews.labels_file import read_labels_file, without_stars
+from sentivote.reviews.labels_file import read_labels_file, vote_columns, without_stars
 from sentivote.settings import Settings
+from sentivote.store.simulated import simulated_among
 from sentivote.store.snapshot import Snapshot
+from sentivote.store.workspace import Workspace
 from sentivote.votes import simulated_note
+
+
+class EvaluateSummary(Evaluation):
+    simulated: list[str]
 
 
 @verb("evaluate")
@@ -27,15 +33,19 @@ def evaluate(labels: Source, gold: Source, *, settings: Settings) -> pd.DataFram
     gold_labels = read_gold(gold, settings.encoding)
     if isinstance(labels, str | Path) and Path(labels).expanduser().is_dir():
         snapshot = Snapshot.open(Path(labels).expanduser())
-        rows, notes = snapshot.table, simulated_note(snapshot.manifest["summary"]["simulated"])
+        rows, notes, simulated = snapshot.table, list[str](), snapshot.manifest["summary"]["simulated"]
         known = snapshot.identities()
     else:
         rows, notes = read_labels_file(labels, settings)
         known = identities(rows[["id", "_key"]].assign(text=rows.get("text", "")))
+        # What `score` returns has no votes, but its summary names the mocks that its model learned from.
+        marked = getattr(labels, "attrs", {}).get("summary", {}).get("simulated")
+        simulated = marked or simulated_among(vote_columns(rows), Workspace(settings.workspace))
     codes = gold_labels.match(known, notes)
-    summary = evaluation(
+    figures = evaluation(
         rows.assign(_stars=np.nan) if without_stars(settings) else rows, codes, settings.seed
     )
-    summary["notes"] += notes
+    summary = EvaluateSummary(**figures, simulated=simulated)
+    summary["notes"] = [*simulated_note(simulated), *figures["notes"], *notes]
     table = pd.DataFrame(summary["methods"])
     return with_summary(table.astype(dict.fromkeys(table.columns.drop(["method", "rows"]), float)), summary)

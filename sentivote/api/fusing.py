@@ -25,8 +25,10 @@ from sentivote.reviews import (
 from sentivote.reviews.names import quoted
 from sentivote.sentiment import ALL_CLASSES, NEUTRAL, NO_LABEL
 from sentivote.settings import Settings
+from sentivote.store.simulated import simulated_among
+from sentivote.store.workspace import Workspace
 from sentivote.summaries import ColumnsRead, LabelCounts
-from sentivote.votes import ABSTAINED, Ballots, Evidence
+from sentivote.votes import ABSTAINED, Ballots, Evidence, simulated_note
 
 
 class FuseSummary(LabelCounts):
@@ -37,6 +39,7 @@ class FuseSummary(LabelCounts):
     repeats: int
     asked: dict[str, int]
     cost_usd: float
+    simulated: list[str]
     layout: ColumnsRead | None
     notes: list[str]
     out: str | None
@@ -86,6 +89,7 @@ def fuse(
         table = table.join(read.others)
     if out:
         write_table(table, out)
+    simulated = simulated_among((one.voter.name for one in ballots), Workspace(settings.workspace))
     summary = FuseSummary(
         **labels.counts,
         classes=len(evidence.classes),
@@ -95,8 +99,9 @@ def fuse(
         repeats=int((~counted).sum()),
         asked={ballots.voter.name: 0 for ballots in evidence.ballots},
         cost_usd=0.0,
+        simulated=simulated,
         layout=columns_read(read) if read else None,
-        notes=notes + labels.notes,
+        notes=[*simulated_note(simulated), *notes, *labels.notes],
         out=str(out) if out else None,
     )
     return with_summary(table, summary, reviews)
