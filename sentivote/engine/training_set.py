@@ -11,6 +11,8 @@ import pandas as pd
 from sentivote.engine.inputs import columns_read
 from sentivote.errors import InputError
 from sentivote.files import MANIFEST
+from sentivote.reports.error_rate import estimated_error
+from sentivote.reports.readiness import too_few, too_wrong
 from sentivote.reviews import Source, detect_languages, names, read_labelled
 from sentivote.reviews.cells import as_text, decimals
 from sentivote.reviews.labels_file import settings_for, vote_columns
@@ -72,7 +74,8 @@ def _from_snapshot(snapshot: Snapshot) -> TrainingSet:
         snapshot.manifest["summary"]["simulated"],
         snapshot.manifest["consensus"]["name"],
     )
-    return TrainingSet(kept, hints_of(snapshot.evidence()), provenance, None, [], Workspace.of(snapshot))
+    notes = list(filter(None, [too_few(snapshot.table), too_wrong(estimated_error(snapshot))]))
+    return TrainingSet(kept, hints_of(snapshot.evidence()), provenance, None, notes, Workspace.of(snapshot))
 
 
 def _from_file(source: Source, settings: Settings) -> TrainingSet:

@@ -24,6 +24,7 @@ from sentivote.settings import load_settings
 from sentivote.store.workspace import Workspace
 from sentivote.votes import NOT_ASKED, Voter
 from tests.made_up import tiny_options
+from tests.reports.sheets import fill
 from tests.scripted import label, planted
 
 pytestmark = pytest.mark.usefixtures("scripted")
@@ -101,6 +102,37 @@ def test_small_and_odd_runs(reviews, labelers, phrase):
     page = Page()
     assert phrase in page.text
     assert ("Stars by label" in page.charts) == ("rating" in reviews)
+
+
+ENOUGH = planted(800)
+SURE = {"options": {"free": {"noise": 0.7}}}
+
+
+@pytest.mark.parametrize(
+    ("reviews", "options", "phrase"),
+    [
+        (ENOUGH, SURE, "sentivote train"),
+        (ENOUGH[:300], SURE, "too few to train on"),
+        (ENOUGH.assign(text=np.tile(ENOUGH["text"][:40], 20)), SURE, "too few to train on"),
+        (planted(1200).query("truth == 'positive'"), SURE, "Nearly all kept labels are positive"),
+        (ENOUGH, SURE | {"consensus": "majority"}, "Measure the error"),
+    ],
+    ids=["enough", "few", "few distinct", "one label", "unknown error"],
+)
+def test_training_is_advised_only_on_enough_labels(reviews, options, phrase):
+    label(reviews, ask_all=True, **options)
+    text = Page().text
+    assert phrase in text
+    assert ("sentivote train" in text) == (phrase == "sentivote train")
+
+
+def test_training_is_not_advised_on_labels_that_a_sample_shows_to_be_wrong():
+    label(ENOUGH, ask_all=True, consensus="majority", **SURE)
+    sentivote.review_export("sheet.xlsx", random=40, doubtful=0)
+    fill("sheet.xlsx", lambda text: "neutral")
+    sentivote.review_import("sheet.xlsx")
+    text = Page().text
+    assert ("too many to train on" in text, "sentivote train" in text) == (True, False)
 
 
 def test_a_task_with_two_classes_shows_no_neutral(monkeypatch):

@@ -9,9 +9,9 @@ from sentivote.sentiment import LABELS, Status
 
 _EXAMPLES, _LONGEST_QUOTE = 4, 360
 _MEANINGS = {
-    Status.KEPT: "Fit to train on.",
+    Status.KEPT: "Labelled, with no reason to leave it out.",
     Status.TIE: "The votes are split, and the stars do not decide.",
-    Status.UNSURE: "Labelled, but too unsure to train on.",
+    Status.UNSURE: "Labelled, but with too little confidence.",
     Status.RATING_CONFLICT: "The text says one thing and the stars another.",
     Status.NO_TEXT: "There is nothing to read.",
     Status.NO_VOTES: "Every labeler abstained.",

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from sentivote.reports.error_rate import LabelError, describe_error
+from sentivote.reports.readiness import too_few, too_wrong
 from sentivote.reports.wording import MISSING, counted, decimal, listed, percent
 from sentivote.sentiment import Status
 from sentivote.store.snapshot import Snapshot
 from sentivote.summaries import Agreement
 from sentivote.votes import simulated_note
 
-_HIGH_ERROR, _FEW_KEPT, _ENOUGH_TO_TRAIN = 0.1, 0.7, 200
+_HIGH_ERROR, _FEW_KEPT = 0.1, 0.7
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def _warnings(snapshot: Snapshot, counts: dict[str, int]) -> list[str]:
 def _kept(counts: dict[str, int], rows: int) -> Finding:
     others = [f"{rows:,} {status}" for status, rows in counts.items() if status != Status.KEPT]
     sentence = f"Not kept: {listed(others)}." if others else "Every row is kept."
-    return Finding("Kept", percent(counts.get(Status.KEPT, 0) / max(rows, 1)), f"Fit to train on. {sentence}")
+    return Finding("Kept", percent(counts.get(Status.KEPT, 0) / max(rows, 1)), sentence)
 
 
 def _agreement(agreement: Agreement) -> Finding:
@@ -114,16 +115,18 @@ def _steps(snapshot: Snapshot, counts: dict[str, int], error: LabelError | None)
     if snapshot.simulated:
         steps.append(Step("Label with real labelers before you rely on any of this.", "sentivote label FILE"))
         return steps
-    if kept < _FEW_KEPT * with_text:
-        steps.append(
-            Step("Many rows are not kept: try a stronger panel.", "sentivote label FILE --labelers A,B,C")
-        )
+    wrong = too_wrong(error)
+    if wrong or kept < _FEW_KEPT * with_text:
+        reason = wrong or "Many rows are not kept."
+        steps.append(Step(f"{reason} Try a stronger panel.", "sentivote label FILE --labelers A,B,C"))
     if error is None or error["source"] != "sample":
         steps.append(Step("Measure the error and mend the most doubtful labels, in about an hour.", sheet))
     elif _leading(error) > _HIGH_ERROR:
         steps.append(Step("The error is high: correct another round of doubtful rows.", sheet))
-    if with_text < _ENOUGH_TO_TRAIN and Status.PENDING not in counts:
-        steps.append(Step("Label more reviews: these are too few to train on.", "sentivote label FILE"))
-    elif kept and Status.PENDING not in counts:
+    if Status.PENDING in counts:
+        return steps
+    if few := too_few(snapshot.table):
+        steps.append(Step(f"{few} Label more reviews.", "sentivote label FILE"))
+    elif error and error["kept"] and not wrong:  # an error that is not known is measured first
         steps.append(Step("Train a model of your own on the kept rows.", "sentivote train --out model"))
     return steps
