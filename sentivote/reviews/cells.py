@@ -6,6 +6,8 @@ import json
 import numpy as np
 import pandas as pd
 
+from sentivote.sentiment import Mask
+
 # A spreadsheet runs a CSV cell that starts with one of = + - @, unless an apostrophe comes first.
 _FORMULA = r"'*\s*[=+\-@]"
 _INVISIBLE = "\x00-\x08\x0b\x0c\x0e-\x1f\ufeff"
@@ -50,10 +52,22 @@ def review_text(column: pd.Series) -> pd.Series:
     if (untidy := texts.str.contains(f"[\r\xa0{_INVISIBLE}]|^'").to_numpy()).any():
         some = texts[untidy].str.replace(r"\r+\n?", "\n", regex=True).str.replace("\xa0", " ")
         some = some.str.replace(f"[{_INVISIBLE}]", "", regex=True).str.strip()
-        texts[untidy] = some.str.replace(r"^['\s]+([=+\-@])", r"\1", regex=True).array
+        texts = replaced(texts, untidy, some.str.replace(r"^['\s]+([=+\-@])", r"\1", regex=True))
     if (accented := ~texts.str.isascii().to_numpy()).any():
-        texts[accented] = texts[accented].str.normalize("NFC").array
+        texts = replaced(texts, accented, texts[accented].str.normalize("NFC"))
     return texts
+
+
+def replaced(column: pd.Series, rows: Mask, cells: pd.Series) -> pd.Series:
+    """The column with `cells` in these rows. For text, this is several times quicker than assignment."""
+    sources = np.arange(len(column))
+    sources[rows] = len(column) + np.arange(len(cells))
+    return (
+        pd.concat([column, cells.astype(column.dtype)])
+        .take(sources)
+        .set_axis(column.index)
+        .rename(column.name)
+    )
 
 
 def keywords(cells: pd.Index) -> pd.Index:

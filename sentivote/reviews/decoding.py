@@ -15,6 +15,7 @@ from ftfy.badness import BADNESS_RE
 
 from sentivote.errors import InputError
 from sentivote.reviews import limits, names
+from sentivote.reviews.cells import replaced
 
 _BLOCK_CHARACTERS = 1 << 16
 _SAMPLE_BYTES, _SAMPLE_BYTES_A_BLOCK = 1 << 17, 1 << 11
@@ -145,9 +146,7 @@ def mended(table: pd.DataFrame) -> pd.DataFrame:
         elif encoding == "cp1252":
             bad_bytes |= any(map(_C1_CONTROL.search, texts))
         distinct[garbled] = list(map(fix, texts))
-        cells = cells.copy()
-        cells[beyond_ascii] = distinct.take(rows)
-        return cells
+        return replaced(cells, beyond_ascii, pd.Series(distinct.take(rows)))
 
     table = table.copy(deep=False)
     for name in table.select_dtypes(["str", "string"]):

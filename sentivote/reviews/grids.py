@@ -12,6 +12,7 @@ from sentivote.errors import InputError
 from sentivote.reviews import names
 from sentivote.reviews.headers import HEAD_ROWS, Row, count_filled, find_header
 
+_BATCH_ROWS = 300  # more rows alive at once keep the garbage collector busy
 _TOTALS = {"Total", "TOTAL", "Total:", "Totals", "Grand Total"}
 _WORD = re.compile(r"[^\W\d]")
 
@@ -26,14 +27,16 @@ def grid_tables(rows: Iterator[Row], wanted: Collection[str], chunk_rows: int) -
     number, body, width = header.start, chain(head[header.start :], rows), len(header.cells)
     short_rows: list[int] = []
     while True:
-        chunk = list(islice(body, chunk_rows))
-        is_even = set(map(len, chunk)) <= {width}
-        table = _table(chunk if is_even else _evened(chunk, width, number, short_rows), header.cells)
-        table = _without_filler(table, header.cells)
+        first, batches = number, []
+        while batch := list(islice(body, min(_BATCH_ROWS, first + chunk_rows - number))):
+            is_even = set(map(len, batch)) <= {width}
+            even = batch if is_even else _evened(batch, width, number, short_rows)
+            batches.append(pa.array(even, pa.list_(pa.large_string())).values)
+            number += len(batch)
+        table = _without_filler(_table(batches, header.cells), header.cells)
         table.attrs["notes"] = list(filter(None, [header.note, _short_rows_note(short_rows)]))
         yield table
-        number += len(chunk)
-        if len(chunk) < chunk_rows:
+        if number < first + chunk_rows:
             return
 
 
@@ -86,7 +89,8 @@ def _short_rows_note(short_rows: list[int]) -> str:
     )
 
 
-def _table(rows: list[Row], header: Row) -> pd.DataFrame:
-    cells = pa.array(rows, pa.list_(pa.large_string())).values
+def _table(batches: list[pa.Array], header: Row) -> pd.DataFrame:
+    """`batches` hold the cells, row after row."""
+    cells = pa.chunked_array(batches, pa.large_string()).combine_chunks()
     columns = [cells.take(np.arange(first, len(cells), len(header))) for first in range(len(header))]
     return pa.table(columns, names.distinct(header)).to_pandas()

@@ -9,7 +9,7 @@ JSON_DEPTH = 32
 COLUMNS = 1_000
 SHEET_CELLS = 30_000_000
 
-# Real reviews pack about 3 to 10 times.
+USUAL_PACKING_RATIO = 10  # real reviews pack about 3 to 10 times
 _ALWAYS_UNPACKED_BYTES = 100_000_000
 _PACKING_RATIO = 100
 # A format that stores a repeated text once can hold far more than its unpacked size.

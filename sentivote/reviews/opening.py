@@ -32,7 +32,8 @@ def open_bytes(path: Path) -> Iterator[tuple[IO[bytes], str]]:
         with zipfile.ZipFile(path) as archive:
             member = _table_in(archive)
             with archive.open(member) as stream:
-                _check_unpacking(stream, packed_size)
+                if member.file_size > limits.USUAL_PACKING_RATIO * packed_size:
+                    _check_unpacking(stream, packed_size)
                 yield stream, PurePath(member.filename).suffix.lower()
     elif suffix == ".gz":
         with gzip.open(path) as unpacking:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from operator import or_
 
+import numpy as np
 import pandas as pd
 
 from sentivote.keys import text_keys
@@ -132,12 +133,11 @@ def _keys(texts: pd.Series) -> pd.Series:
 def _listed_keys(readings: Iterable[pd.Series], text: pd.Series) -> pd.Series:
     """For each row, the keys of those of its readings that differ from its text, between spaces."""
     differing = [each[(each != text.loc[each.index]) & (each != "")] for each in readings]
-    listed = pd.Series("", text.index, dtype="str")
-    if not any(map(len, differing)):
-        return listed
-    for reading in differing:
-        listed += (_keys(reading) + " ").reindex(text.index, fill_value="")
-    return listed.str.rstrip()
+    rows = text.index[text.index.isin(np.concatenate([[], *(each.index for each in differing)]))]
+    listed = pd.Series("", rows, dtype="str")
+    for reading in filter(len, differing):
+        listed += (_keys(reading) + " ").reindex(rows, fill_value="")
+    return listed.str.rstrip().reindex(text.index, fill_value="")
 
 
 def _unshared(part: pd.Series, text: pd.Series) -> pd.Series:
