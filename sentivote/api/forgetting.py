@@ -8,9 +8,10 @@ from typing_extensions import TypedDict
 
 from sentivote.api.verbs import verb, with_summary
 from sentivote.errors import InputError
-from sentivote.identity import listing
-from sentivote.reviews import Source, names, read_reviews, read_table
+from sentivote.identity import listing, other_keys
+from sentivote.reviews import Source, as_written, names, read_reviews, read_table
 from sentivote.reviews.cells import review_text
+from sentivote.reviews.texts import misread_keys
 from sentivote.settings import Settings
 from sentivote.store import runs
 from sentivote.store.erasure import Erasure
@@ -88,13 +89,15 @@ def _listed(source: Source, settings: Settings, layouts: list[ColumnsRead]) -> p
     if has_text or not (ways or id_column):
         ways.add(settings.text)
     ids = table[id_column].str.strip() if id_column else None
-    readings = (
-        read_reviews(source, Settings(text=way, rating="none", id="none", encoding=settings.encoding)).table[
-            "text"
-        ]
-        for way in ways
-    )
-    listed = pd.concat(
-        [listing([""] * len(texts) if ids is None else ids, texts) for texts in readings] or [listing(ids)]
-    )
+    plainly = Settings(rating="none", id="none", encoding=settings.encoding, keep_site_text=True)
+    readings = (read_reviews(source, plainly.model_copy(update={"text": way})).table for way in ways)
+    listed = pd.concat([_with_former_keys(ids, table) for table in readings] or [listing(ids)])
     return listed[(listed["id"] != "") | (listed["key"] != "")].reset_index(drop=True)
+
+
+def _with_former_keys(ids: pd.Series | None, reviews: pd.DataFrame) -> pd.DataFrame:
+    """An older snapshot may hold a listed review garbled."""
+    texts = as_written(reviews)
+    listed = listing([""] * len(texts) if ids is None else ids, texts)
+    keys = pd.concat([other_keys(reviews, "former_keys"), misread_keys(texts)])
+    return pd.concat([listed, listed.loc[keys.index].assign(key=keys.array)]).drop_duplicates()

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from sentivote.identity import other_keys
 from sentivote.sentiment import NO_LABEL, Codes
 
 
@@ -46,6 +47,12 @@ class Corpus:
             rows[first],
             text_of_row[first],
         )
+
+    @property
+    def former_keys(self) -> pd.Series:
+        """The keys that its texts had when they were read otherwise, indexed by today's."""
+        former = other_keys(self.table, "_former_keys")
+        return former.set_axis(self.table["_key"][former.index]).sort_values()
 
     @property
     def rows_per_case(self) -> np.ndarray:

@@ -29,11 +29,15 @@ class VoteColumn:
         self.labeler, self.name, self._texts = labeler, labeler.voter.name, corpus.texts
         self.asked = 0
         self._language_given, labeler_id = language_given, ledger.labeler_id(labeler.fingerprint)
-        stored, notes = ledger.ballots(labeler_id, labeler.voter, corpus.keys)
+        # A text that is read better today is not bought again. A free labeler gets to see it as it is.
+        keys = (
+            ledger.filed_under(labeler_id, corpus.keys, corpus.former_keys) if labeler.remote else corpus.keys
+        )
+        stored, notes = ledger.ballots(labeler_id, labeler.voter, keys)
         # An earlier failure is asked again if this run wants the vote.
         again = stored.labels == FAILED
         if labeler.remote:
-            again |= self._outdated(ledger.asked_as(labeler_id, corpus.keys), stored.labels, corpus.languages)
+            again |= self._outdated(ledger.asked_as(labeler_id, keys), stored.labels, corpus.languages)
         stored.labels[again], stored.scores[again], notes[again] = NOT_ASKED, np.nan, None
         known = np.array([labeler.knows(language) for language in corpus.languages.categories], bool)
         foreign = ~known[corpus.languages.codes]

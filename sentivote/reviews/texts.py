@@ -18,6 +18,8 @@ from sentivote.settings import Settings
 
 # Version 0.1 read a file as the first of UTF-8 and these that decoded its start. Its keys are in ledgers.
 _FORMER_ENCODINGS = {"cp1252", "latin-1"}
+# Files in other scripts were refused.
+_MISREAD_ENCODINGS = ("utf-8", "cp1250", "cp1252", "cp1254", "cp1257")
 _SAMPLE_ROWS = 3_000
 _QUOTED_CHARACTERS = 200
 
@@ -102,6 +104,15 @@ class TextReader:
                 yield _joined(
                     [review_text(_decoded(column[beyond_ascii], encoding, former)) for column in raw]
                 )
+
+
+def misread_keys(texts: pd.Series) -> pd.Series:
+    """The keys that version 0.1 may have given these texts, from a file in any encoding; indexed by row."""
+    odd = texts[~texts.str.isascii()]
+    readings = [_decoded(odd, own, former) for own in _MISREAD_ENCODINGS for former in _FORMER_ENCODINGS]
+    # A character that an encoding lacks becomes a question mark: no file in it can have held the text.
+    whole = pd.concat(each[each.str.count(r"\?") == odd.str.count(r"\?")] for each in readings)
+    return _keys(review_text(whole))
 
 
 def _decoded(cells: pd.Series, encoding: str, other_encoding: str) -> pd.Series:

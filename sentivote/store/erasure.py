@@ -113,7 +113,13 @@ class Erasure:
         same_export = (others["kind"] != IdKind.NONE) & (others["source"] == others["source_found"])
         is_stock = found["key"].isin(others["key"][both_own | same_export])
         distinctive = (found["text"].str.len() >= DISTINCTIVE_CHARACTERS) & ~is_stock
-        bar(ledger, found["key"][(~found["by_id"] | distinctive) & (found["key"] != "")])
+        former = other_keys(found[~found["by_id"] | distinctive], "former_keys")
+        # What is left of a listed text without the site's sentences may be anyone's "Good".
+        is_listed = ~found["by_id"] & (
+            found["key"].isin(self._listed["key"]) | ~found.index.isin(former.index)
+        )
+        bar(ledger, found["key"][(is_listed | distinctive) & (found["key"] != "")])
+        bar(ledger, former)
 
         found = found[found["by_id"]]
         customers = found[found["kind"] == IdKind.CUSTOMER]

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sentivote.identity import other_keys
 from sentivote.sentiment import Codes
 from sentivote.store.database import Database
 from sentivote.votes import ABSTAINED, FAILED, NOT_ASKED, Abstention, Answer, Ballots, Failure, Vote, Voter
@@ -69,6 +70,19 @@ class Ledger(Database):
     def note_sending(self, labeler: int, keys: Iterable[str]) -> None:
         """Before texts leave the machine, so that `forget` can name the service even after a kill."""
         self.record(labeler, ((key, INTERRUPTED, AskedAs()) for key in keys))
+
+    def filed_under(self, labeler: int | None, keys: pd.Index, former_keys: pd.Series) -> pd.Index:
+        """`keys`, with a former key (indexed by today's) wherever only that has the labeler's vote."""
+        if former_keys.empty:
+            return keys
+        voted = [
+            key for (key,) in self.rows("SELECT key FROM answers WHERE labeler = ? AND answer >= 0", labeler)
+        ]
+        former = former_keys[
+            former_keys.isin(voted) & ~former_keys.index.isin(voted) & ~former_keys.isin(keys)
+        ]
+        former = former[~former.index.duplicated()].drop_duplicates()
+        return pd.Index(keys.to_series().map(former).fillna(keys.to_series()), dtype=keys.dtype)
 
     def asked_as(self, labeler: int | None, keys: pd.Index) -> pd.DataFrame:
         """The `AskedAs` of the labeler's answer for each key."""
@@ -149,7 +163,9 @@ class Ledger(Database):
         corrections = self.corrections()
         if corrections.empty:
             return rows
-        return rows.assign(_gold=rows["_key"].map(corrections).fillna(rows["_gold"]).astype(np.int8))
+        former = other_keys(rows, "_former_keys").map(corrections).dropna().groupby(level=0).first()
+        labels = rows["_key"].map(corrections).fillna(former).fillna(rows["_gold"])
+        return rows.assign(_gold=labels.astype(np.int8))
 
     def note_sample(self, rows: Iterable[tuple[str, int, str]]) -> None:
         """Mark corrections as drawn at random, each by its population, seed and key."""
