@@ -12,8 +12,9 @@ from sentivote.sentiment import Floats, Mask
 from sentivote.text import letter_count
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7a3"
+LETTER = "[A-Za-z\u00c0-\u1fff\u3040-\ud7a3]"  # near enough, and far quicker to compile than \pL
 # Two words, or four characters of a script that is written without spaces.
-_PROSE = r"\pL[\pL\pM]\S*\s+\S*\pL|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{4}"
+_PROSE = rf"{LETTER}{{2}}\S*\s+\S*{LETTER}|[{_UNSPACED}]{{4}}"
 _STEM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(?<![\w@#/.])([^\W\d{_UNSPACED}]{{3,5}})")
 _COMPARED_TEXTS, _COMPARED_CHARACTERS = 100, 100
 
