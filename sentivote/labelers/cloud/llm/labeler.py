@@ -172,16 +172,14 @@ class Llm(Adapter):
         try:
             reply = client.post("/chat/completions", body=body, cast_to=object)
         except openai.APIStatusError as error:
-            return self._refused(
-                ChatError(error.status_code, error.response.headers, error.body), document, fields
-            )
+            refusal = ChatError(error.status_code, error.response.headers, error.body, document.text)
+            return self._refused(refusal, document, fields)
         except openai.APIConnectionError as error:
             raise no_reply(error) from None
         if reply.get("error") and not reply.get("choices"):  # OpenRouter, once a model has started
             code = reply["error"].get("code")
-            return self._refused(
-                ChatError(code if isinstance(code, int) else 500, {}, reply), document, fields
-            )
+            refusal = ChatError(code if isinstance(code, int) else 500, {}, reply, document.text)
+            return self._refused(refusal, document, fields)
         self._accepted.add(fields)
         return self._answered(reply, document, fields)
 
@@ -191,8 +189,7 @@ class Llm(Adapter):
         if error.too_long:
             return Reply({0: _TOO_LONG}, units=0)
         meaning, names = error.service_error(), fields.negotiable()
-        # An error can quote the review, so a word of the review blames no field.
-        blamed = error.blamed(name for name in names if name not in document.text.lower())
+        blamed = error.blamed(names)
         if not document.is_control:
             blamed = None if fields in self._accepted else blamed
         elif isinstance(meaning, RequestRefused) and error.status != 403:
@@ -211,8 +208,9 @@ class Llm(Adapter):
         answer = _answer(choice, message, content)
         if usage := read_usage(reply.get("usage")):
             units = self._units(usage.input, usage.output)
-        else:  # about four bytes make a token, which shows a server that ignores the limit
-            usage = Usage(0, max(fields.limit, len(content.encode()) // 4), 0)
+        else:  # only the answer's length can show a server that ignores the limit
+            written = len(content.encode()) // 4
+            usage = Usage(0, written if written > 2 * fields.limit else fields.limit, 0)
             units = self._most_units(document.text, usage.output)
         # Some servers think outside the limit. That is allowed for, as far as the limit may grow.
         overran = usage.output > fields.limit and self.usd_per_unit
