@@ -1,6 +1,7 @@
 """Where tasks run: on threads here, or on a Dask cluster."""
 
 import socket
+from collections import Counter
 from typing import Any
 
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
@@ -25,24 +26,28 @@ def _import_our_defaults() -> None:
 
 
 def worker_count(address: str) -> int:
-    """Also the check, before any work, that the cluster can be reached."""
+    """Also checks, before any work, that the cluster can be reached, and prepares its workers."""
     distributed = import_extra("distributed", "dask", "--dask")
+    from sentivote.flows.dask_plugins import NannyShare, WorkerShare, host_and_threads
+
     try:
         with distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False) as client:
             client.run_on_scheduler(_import_our_defaults)
-            client.register_worker_callbacks(_import_our_defaults)
-            hosts = list(client.run(socket.gethostname).values())
+            workers = client.run(host_and_threads).values()
+            threads_by_host = Counter(host for host, threads in workers for _ in range(threads))
+            client.register_plugin(NannyShare(threads_by_host))
+            client.register_plugin(WorkerShare(threads_by_host))
     except ImportError as error:
         raise InputError(f"The cluster at {address} needs sentivote on every machine ({error}).") from error
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address} ({error}). Check --dask.") from error
-    if not hosts:
+    if not workers:
         raise InputError(
             f"The Dask scheduler at {address} has no workers. Start some with 'dask worker {address}'."
         )
-    if is_embedded() and set(hosts) != {socket.gethostname()}:
+    if is_embedded() and set(threads_by_host) != {socket.gethostname()}:
         raise InputError(
             "Dask workers on other machines cannot reach the embedded Prefect server. Set PREFECT_API_URL to "
             "a server that they can reach."
         )
-    return len(hosts)
+    return len(workers)
