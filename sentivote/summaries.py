@@ -139,4 +139,5 @@ class ScheduleSummary(TypedDict):
     first_run: Quote | None
     deployment: str
     server: str
+    password_file: str | None  # of our own server
     runs: list[ScheduledRun]

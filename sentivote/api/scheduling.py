@@ -41,17 +41,19 @@ def schedule(
     if not isinstance(path, str | Path):
         raise InputError("A schedule reads its reviews anew at each run. Pass a file or a folder.")
     from sentivote.flows.scheduling import FLOW_NAME, deployed, serve_until_stopped, timetable
+    from sentivote.flows.server import is_embedded, password_file
 
     timezone = timezone or get_localzone_name() or "UTC"
     times = timetable(cron, timezone)
     checked = Schedule.checked(Path(path).expanduser(), settings, _path(out), _path(retrain))
     has_files = files_at(checked.path, checked.settings)
     first_run = quote_of(read_inputs(checked.path, checked.settings)) if has_files else None
+    password = str(password_file()) if is_embedded() else None
     with deployed(checked, times, port) as (deployment, server):
         served = {"deployment": f"{FLOW_NAME}/{checked.name}", "server": server, "runs": []}
+        timing = {"cron": cron, "timezone": timezone, "first_run": first_run}
         summary = cast(
-            ScheduleSummary,
-            {**checked.parameters(), "cron": cron, "timezone": timezone, "first_run": first_run, **served},
+            ScheduleSummary, {**checked.parameters(), **timing, **served, "password_file": password}
         )
         if on_ready:
             on_ready(summary)

@@ -25,6 +25,8 @@ def _ready_lines(summary: "ScheduleSummary") -> Iterator[str]:
     if (cap := summary["settings"]["monthly_budget"]) is not None:
         yield line("Cap", f"{dollars(cap)} a calendar month")
     yield line("Prefect", f"{summary['deployment']} at {summary['server']}")
+    if summary["password_file"]:
+        yield line("Password", f"in {summary['password_file']}")
     yield line(
         "Serving", f'"{summary["cron"]}" in {summary["timezone"]}. Ctrl-C pauses the schedule and ends.'
     )

@@ -4,16 +4,26 @@ Prefect's own temporary server outlives a killed run, is started afresh by each 
 after the client's slow imports. This one ends with its parent, has one address, and boots beside them.
 """
 
+import os
+import secrets
 import socket
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 
-from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
+from filelock import FileLock
+from prefect.settings import (
+    PREFECT_API_AUTH_STRING,
+    PREFECT_API_URL,
+    get_current_settings,
+    temporary_settings,
+)
 
 from sentivote.errors import InputError, SentivoteError
+from sentivote.loopback import bypass_proxies
 
 
 def is_embedded() -> bool:
@@ -30,8 +40,9 @@ def warm_up() -> None:
 @contextmanager
 def prefect_api() -> Iterator[None]:
     """Run flows inside this."""
+    bypass_proxies()
     if is_embedded():
-        with temporary_settings({PREFECT_API_URL: _embedded_url()}):
+        with temporary_settings({PREFECT_API_URL: _embedded_url(), PREFECT_API_AUTH_STRING: _password()}):
             yield
         return
     from prefect.client.orchestration import get_client
@@ -58,8 +69,27 @@ def scheduling_api(port: int) -> Iterator[str]:
         raise InputError(f"Port {port} cannot be used. Pass another --port.") from None
     with _start(str(port)) as process:  # leaving closes its input and waits for it
         url = _url_of(process)
-        with temporary_settings({PREFECT_API_URL: url}):
+        with temporary_settings({PREFECT_API_URL: url, PREFECT_API_AUTH_STRING: _password()}):
             yield url
+
+
+def password_file() -> Path:
+    """Where the password of our own servers is kept. Other accounts could otherwise start paid runs."""
+    return get_current_settings().home / "sentivote-password"
+
+
+@cache
+def _password() -> str:
+    file = password_file()
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{file}.lock"):
+            file.touch(0o600)
+            if not file.read_text().strip():
+                file.write_text(f"sentivote:{secrets.token_urlsafe(24)}\n")
+            return file.read_text().strip()
+    except OSError as error:
+        raise _not_started(error) from None
 
 
 @cache
@@ -77,8 +107,10 @@ def _embedded_url() -> str:
 
 
 def _start(*arguments: str) -> "subprocess.Popen[str]":
+    bypass_proxies()
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "sentivote.flows.embedded", *arguments],
+        env=os.environ | {"PREFECT_SERVER_API_AUTH_STRING": _password()},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -94,7 +126,11 @@ def _url_of(process: "subprocess.Popen[str]") -> str:
         if line.startswith("http://127.0.0.1:"):
             return line.strip()
         last_line = line.strip() or last_line
-    raise SentivoteError(
-        f"Prefect's embedded server did not start ({last_line}). Check that {get_current_settings().home} "
+    raise _not_started(last_line)
+
+
+def _not_started(cause: object) -> SentivoteError:
+    return SentivoteError(
+        f"Prefect's embedded server did not start ({cause}). Check that {get_current_settings().home} "
         "can be written to, or point PREFECT_HOME at an empty folder."
     )
