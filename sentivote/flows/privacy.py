@@ -1,29 +1,28 @@
-"""Keeps reviews out of the messages that Prefect stores."""
+"""Keeps reviews out of the errors that Prefect stores."""
 
-import re
+import sqlite3
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sentivote.errors import InputError
-
-# Messages quote cells as Python does. A quotation with a space in it may be a review; our commands are not.
-_QUOTATION = re.compile(r"""(?<!\w)(['"])(?:\\.|(?!\1).)*\1""")
-
-
-def _unless_prose(quotation: re.Match[str]) -> str:
-    quoted = quotation[0][1:-1]
-    is_name = quoted.startswith("sentivote ") or (quoted.isascii() and " " not in quoted)
-    return quotation[0] if is_name else "'...'"
+from sentivote.errors import SentivoteError, full_message
 
 
 @contextmanager
 def errors_without_texts() -> Iterator[None]:
-    """For flows that read files. The whole message goes to standard error alone."""
+    """For the body of a flow. Whatever might quote a user's file goes to standard error alone."""
     try:
         yield
-    except InputError as error:
-        message = _QUOTATION.sub(_unless_prose, str(error))
-        if message != str(error):
-            sys.stderr.write(f"sentivote: {error}\n")
-        raise InputError(message) from None
+    except SentivoteError as error:
+        if error.cells:
+            sys.stderr.write(f"sentivote: {full_message(error)}\n")
+        error.cells, error.__notes__ = "", []
+        raise error from None  # Prefect's log would show its cause too
+    except (OSError, sqlite3.OperationalError) as error:  # these name only files and tables
+        raise error from None
+    except Exception as error:
+        traceback.print_exception(error)
+        raise SentivoteError(
+            f"An unexpected {type(error).__name__} stopped the work. Its details are on standard error."
+        ) from None
