@@ -50,6 +50,8 @@ LABELERS = Registry(
         "vader-paper": "sentivote.labelers.vader_paper:PaperVader",
         "textblob": "sentivote.labelers.textblob:TextBlob",
         "afinn": "sentivote.labelers.afinn:Afinn",
+        "encoder": "sentivote.labelers.encoder:Encoder",
+        "mdeberta": "sentivote.labelers.mdeberta:MDeberta",
         "hf": "sentivote.labelers.hf:Classifier",
         "nli": "sentivote.labelers.nli:ZeroShot",
         "student": "sentivote.engine.student:StudentVoter",

@@ -2,7 +2,10 @@
 
 import string
 
+import numpy as np
+
 from sentivote.inference.checkpoint import quiet_transformers
+from sentivote.labelers.encoder import Head
 
 _WORDS = (
     "good great love excellent nice fine ok okay average bad poor awful terrible broke not very but and the "
@@ -36,6 +39,14 @@ def tiny_nli(folder, labels=("entailment", "not_entailment")):
 
 def tiny_encoder(folder):
     return _save(folder, "AutoModel", "bert", 0, {})
+
+
+def tiny_head(folder):
+    """The path of a random head for the labeler `encoder`, over a tiny encoder."""
+    weights = np.random.default_rng(0).normal(0, 5, (4, 32)).tolist()
+    head = Head(encoder=str(tiny_encoder(folder)), languages=("en",), weights=weights, biases=[0] * 4)
+    (folder / "head.json").write_text(head.model_dump_json())
+    return str(folder / "head.json")
 
 
 def _save(folder, auto_class, family, seed, settings):

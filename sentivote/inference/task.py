@@ -18,18 +18,19 @@ _LEAST_MEAN_COSINE = 0.995
 class Task:
     """The logits of a model's classes, by default.
 
-    With `hypotheses`, the logit of its `entailment` class for each of them. With `embedding`, a unit vector.
+    With `hypotheses`, the logit of its `entailment` class for each of them; or, with one hypothesis and
+    no such class, the logits of all classes. With `embedding`, a unit vector.
     """
 
     hypotheses: tuple[str, ...] = ()
-    entailment: int = 0
+    entailment: int | None = 0
     embedding: bool = False
 
     def read(self, outputs: Outputs) -> Outputs:
         """One row for each text, from the model's row for each input."""
         if self.embedding:
             return outputs / np.linalg.norm(outputs, axis=1, keepdims=True)
-        if self.hypotheses:
+        if self.hypotheses and self.entailment is not None:
             return outputs[:, self.entailment].reshape(-1, len(self.hypotheses))
         return outputs
 

@@ -4,6 +4,8 @@ import re
 
 from sentivote.text import clean
 
+VERSION = 2  # rises with any change to the words that labelers are given
+
 _EMOJI_MEANING = {
     "great": "❤♥❣💕💖💗💘💙💚💛💜💝💞💓🧡🤍🤎🖤🩷🩵🫶😍🥰😘🤩😻💯🔥🥳🏆🥇🔝",
     "good": "👍👌👏🙌💪✅✔✨🌟🎉😀😃😄😁😊☺🙂😇😋😎😌🤗😺😸🤤",
@@ -13,8 +15,8 @@ _EMOJI_MEANING = {
 _WORD_OF = {emoji: word for word, group in _EMOJI_MEANING.items() for emoji in group}
 # The blocks of pictographs and dingbats, and the selector that asks for one in colour.
 _PICTOGRAPH = re.compile("[\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]\u200d?")
-# Some sites put a heart for each letter of a swear word. Such a run stands where a word would, or alone
-# after one or two words; hearts that people type end a text, and mostly come in colour.
+# Some sites put a heart for each letter of a swear word. People type such runs too, so one is shown as a
+# censored word, and the words around it decide.
 _MASKED_WORD = re.compile("♥{4,}(?![♥\ufe0f])")
 _UNTICKED_LINE = re.compile(r"^\s*☐[^\n☑☒✓✔✅]*$", re.MULTILINE)
 
@@ -26,7 +28,7 @@ def words_and_feelings(text: str) -> tuple[str, list[str]]:
     text = clean(text)
     if text.isascii():
         return text, []
-    text = _MASKED_WORD.sub("fuck", text)
+    text = _MASKED_WORD.sub("f***", text)
     found = dict.fromkeys(match[0] for match in _PICTOGRAPH.findall(text))
     return _PICTOGRAPH.sub(" ", text).strip(), [_WORD_OF[emoji] for emoji in found if emoji in _WORD_OF]
 

@@ -12,12 +12,12 @@ from sentivote import InputError
 from sentivote.emulator import Emulator
 from sentivote.labelers import make_labeler
 from sentivote.votes import Abstention, Vote
-from tests.tiny_models import tiny_classifier, tiny_nli
+from tests.tiny_models import tiny_classifier, tiny_head, tiny_nli
 
 TEXTS = ["Great lamp, I love it", "Terrible and ugly", "Good but slow", "Ok", "good " * 300, "Bad lamp"]
 
 
-OFFLINE = ["vader", "vader-paper", "textblob", "afinn", "hf", "nli"]
+OFFLINE = ["vader", "vader-paper", "textblob", "afinn", "hf", "nli", "encoder"]
 VENDORS = ["google", "amazon", "watson", "azure"]
 MOCKS = [f"mock-{vendor}" for vendor in VENDORS]
 OPTIONS = {"llm": {"price": 1}}
@@ -38,6 +38,7 @@ def emulators():
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
+    OPTIONS["encoder"] = {"head": tiny_head(folder / "encoder")}
     return {"hf": f"hf:{tiny_classifier(folder / 'hf')}", "nli": f"nli:{tiny_nli(folder / 'nli')}"}
 
 

@@ -41,9 +41,12 @@ def test_scores_are_those_of_the_libraries(text):
     assert polarity("afinn", text) == squashed(AFINN.score(text))
 
 
-@pytest.mark.parametrize("text", ["nice but okay", "nice BUT okay"])
-def test_vader_weighs_the_words_on_each_side_of_but(text):
-    assert polarity("vader", text) == pytest.approx(0.50, abs=0.005)
+@every_lexicon
+def test_a_masked_swear_word_and_an_unticked_box_are_no_praise(name):
+    for text in ["What a piece of ♥♥♥♥", "♥♥♥♥ing crashes", "Sound\n☐ Great\n☐ Good\n☑ Bad"]:
+        assert polarity(name, text) <= 0, text
+    for text in ["♥", "Love it ♥♥♥♥", "❤️❤️❤️❤️", "Sound\n☑ Great\n☐ Bad\n☐ Awful"]:
+        assert polarity(name, text) > 0, text
 
 
 @pytest.mark.parametrize("name", ["vader", "textblob"])

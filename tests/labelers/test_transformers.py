@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from sentivote import InputError
-from sentivote.inference import Classifier, softmax
-from sentivote.labelers import make_labeler
+from sentivote.inference import Classifier, embed, softmax
+from sentivote.labelers import make_labeler, mdeberta
 from sentivote.sentiment import NEGATIVE, NEUTRAL, POSITIVE
-from tests.tiny_models import tiny_classifier, tiny_encoder, tiny_nli
+from tests.tiny_models import tiny_classifier, tiny_encoder, tiny_head, tiny_nli
 
 TEXTS = ["good product", "not very good", "awful", "it was fine but broke", "love the quality"]
 STARS = ["1 star", "2 stars", "3 stars", "4 stars", "5 stars"]
@@ -118,3 +118,24 @@ def test_zero_shot_needs_to_know_which_class_is_entailment(tmp_path):
             make_labeler(spec, {spec: setting})
     first, second = (make_labeler(spec, {spec: {"entailment": output}}) for output in (0, 1))
     assert first.fingerprint != second.fingerprint
+
+
+def test_mdeberta_reads_one_statement_in_the_languages_that_the_classifier_does_not(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        mdeberta, "MODEL", str(tiny_nli(tmp_path, ("entailment", "neutral", "contradiction")))
+    )
+    labeler = make_labeler("mdeberta")
+    assert labeler.voter.name == "mdeberta"
+    assert [labeler.knows(code) for code in ("tr", "zh-Hant", "en", "und")] == [True, True, False, False]
+    assert make_labeler("mdeberta", {"mdeberta": {"languages": "any"}}).knows("en")
+    assert scores_of(labeler) == pytest.approx(softmax(labeler.model.run(TEXTS)[0])[:, ::-1])
+
+
+def test_the_encoders_votes_carry_the_vectors_that_its_head_read(tmp_path):
+    labeler = make_labeler("encoder", {"encoder": {"head": tiny_head(tmp_path)}})
+    vectors = np.array([np.frombuffer(vote.vector, np.int8) for vote in labeler.ask(TEXTS, ["en"] * 5)])
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    assert (unit * embed(tmp_path, TEXTS)).sum(axis=1).min() > 0.999
+    assert scores_of(labeler) == pytest.approx(labeler.head(vectors))
+    with pytest.raises(InputError, match="is not a head"):
+        make_labeler("encoder", {"encoder": {"head": tmp_path / "config.json"}})
