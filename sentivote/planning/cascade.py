@@ -32,6 +32,7 @@ _AUDIT_SHARE, _AUDIT_RANGE = 0.02, (100, 600)
 _FEWEST_AUDITED_TO_TIGHTEN = 200
 # Aim below the tolerance, since a rule does a little worse on new rows than on those it was learned from.
 _AIM = 0.8
+_LEAST_LEFT_BY_FIT = 0.25  # of the tolerance, so that a shaky fit does not put an end to all skipping
 
 
 @dataclass
@@ -75,17 +76,27 @@ class Cascade:
         consensus = self.problem.fit(sample)
         final, hints = _final(consensus, sample), self._hints(sample)
         forecasts = [
-            Forecast(consensus, self.voters[: self.voters.index(voter)], sample, hints, final)
-            for voter in self.stages
+            Forecast(
+                consensus, self.voters[: self.voters.index(voter)], self.stages[:stage], sample, hints, final
+            )
+            for stage, voter in enumerate(self.stages)
         ]
+        self.outcome.changes_from_fit = self._changes_from_fit(sample)
         risks, changed = self._try(forecasts, rows, sample, hints, final)
         # What happened is unbiased but noisy; what was forecast is smooth.
         losses = (risks + changed) / 2
         return _Rule(consensus, forecasts, risks, losses, self._thresholds(risks, losses))
 
+    def _changes_from_fit(self, sample: Evidence) -> float:
+        """The share of labels that a fit to all rows would change: half of what two halves differ on."""
+        halves = (self.problem.fit(sample.take(slice(start, None, 2))) for start in (0, 1))
+        first, second = (_final(consensus, sample).argmax(axis=1) for consensus in halves)
+        return float((first != second).mean()) / 2 if len(sample) else 0.0
+
     def _thresholds(self, risks: Floats, losses: Floats) -> Floats:
         costs = np.array([self.problem.cost(voter) for voter in self.stages])
-        return choose_thresholds(risks, losses, costs, self.allowed_loss)
+        left = 1 - self.outcome.changes_from_fit / self.problem.tolerance
+        return choose_thresholds(risks, losses, costs, self.allowed_loss * max(left, _LEAST_LEFT_BY_FIT))
 
     def _try(
         self, forecasts: list[Forecast], rows: Indices, evidence: Evidence, hints: Floats, final: Floats

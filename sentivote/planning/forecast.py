@@ -6,21 +6,28 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from sentivote.planning.problem import Predict, with_votes_of
-from sentivote.sentiment import ALL_CLASSES, Floats
+from sentivote.sentiment import ALL_CLASSES, NO_LABEL, Floats, star_labels
 from sentivote.votes import Ballots, Evidence
 
 
 class Forecast:
     """Learns from fully voted rows, with all but the votes of `voters` hidden.
 
-    `hints` are further columns that may help: the stand-in's guesses.
+    `hints` are further columns that may help: the stand-in's guesses. `readers` are those of `voters` that
+    do more than look words up.
     """
 
     def __init__(
-        self, consensus: Predict, voters: Sequence[int], sample: Evidence, hints: Floats, final: Floats
+        self,
+        consensus: Predict,
+        voters: Sequence[int],
+        readers: Sequence[int],
+        sample: Evidence,
+        hints: Floats,
+        final: Floats,
     ) -> None:
         self._consensus = consensus
-        self._voters = voters
+        self._voters, self._readers = list(voters), list(readers)
         self._classes = list(sample.classes)
         features = self._features(sample, hints)
         final = final[:, self._classes]
@@ -34,9 +41,12 @@ class Forecast:
         agreeing = self._winner.predict_proba(features)[np.arange(len(features)), expected.argmax(axis=1)]
         probabilities = np.zeros((len(features), len(ALL_CLASSES)))
         probabilities[:, self._classes] = expected
-        # Stars alone could never show that a text contradicts them, so someone must have read it.
-        read = (evidence.labels[:, list(self._voters)] >= 0).any(axis=1) | bool(hints.shape[1])
-        return probabilities, np.where(read, 1 - agreeing, 1.0)
+        # Stars alone could never show that a text contradicts them, and word counts must not overrule them.
+        voted, by_stars = evidence.labels >= 0, star_labels(evidence.stars)
+        skimmed = voted[:, self._voters].any(axis=1) | bool(hints.shape[1])
+        in_line = (by_stars == NO_LABEL) | (by_stars == probabilities.argmax(axis=1))
+        may_stop = voted[:, self._readers].any(axis=1) | (skimmed & in_line)
+        return probabilities, np.where(may_stop, 1 - agreeing, 1.0)
 
     def _features(self, evidence: Evidence, hints: Floats) -> Floats:
         so_far = np.nan_to_num(self._consensus(with_votes_of(evidence, self._voters)), nan=1 / 3)

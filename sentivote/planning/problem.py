@@ -101,13 +101,14 @@ class Outcome:
     audit: Audit = field(default_factory=Audit)
     short_of_money: int = 0  # rows forecast, though doubtful, because the budget ran out
     changes_for_want_of_money: float = 0.0  # expected, as a share of all reviews
+    changes_from_fit: float = 0.0  # likewise, because the consensus is fitted to a sample
 
     @property
     def share_differing(self) -> float | None:
         """Of all labels, from those of the full panel; None without an audit."""
         if not self.audit.rows:
             return None
-        return self.audit.differing / self.audit.rows + self.changes_for_want_of_money
+        return self.audit.differing / self.audit.rows + self.changes_for_want_of_money + self.changes_from_fit
 
     @classmethod
     def blank(cls, rows: int) -> "Outcome":

@@ -8,7 +8,7 @@ import pytest
 import sentivote
 from sentivote.engine.snapshots import relabel_latest
 from sentivote.keys import text_keys
-from sentivote.sentiment import label_codes
+from sentivote.sentiment import label_codes, star_labels
 from sentivote.store.workspace import Workspace
 from tests.scripted import Killed, label, planted, retry
 
@@ -117,3 +117,11 @@ def test_label_after_an_import_asks_nothing_and_gives_the_imports_labels():
     assert not any(summary(again)["asked"].values())
     columns = ["label", "confidence", "status"]
     pd.testing.assert_frame_equal(again[columns], imported[columns])
+
+
+def test_a_lexicon_alone_never_settles_a_row_against_its_stars():
+    labels = label(REVIEWS, "vader,free:a,free:b")
+    unread = labels[labels["vote_a"].isna()]
+    assert len(unread) > 100
+    assert set(unread["decided_by"]) == {"forecast"}
+    assert (label_codes(unread["label"]) == star_labels(unread["rating"].to_numpy(float))).all()
