@@ -21,6 +21,18 @@ FILES = {
     "arabic": "arabic_restaurants.csv.gz",
 }
 
+# Reviews that people labelled, already shuffled. Only the first six may be fitted to.
+FIT_SETS = (
+    "ar_hotels_semeval16", "en_electronics_vader", "id_mixed_smsa", "id_products_prdect",
+    "th_brands_wisesight", "tl_products_firecs",
+)  # fmt: skip
+MEASURING_SETS = (
+    "en_hotels_oats", "en_laptops_semeval16", "en_movies_sst3", "en_restaurants_semeval16",
+    "es_restaurants_semeval16", "ja_hotels_jrte", "ru_restaurants_sentirueval",
+)  # fmt: skip
+HUMAN_SETS = FIT_SETS + MEASURING_SETS
+FILES |= {name: f"human/{name}.csv" for name in HUMAN_SETS}
+
 # What each service charged when its answers were recorded (Chen, Zaharia and Zou 2020).
 RECORDED_USD_PER_10K = {"google": 2.5, "amazon": 0.75, "baidu": 3.5, "lexicon": 0.001}
 

@@ -1,134 +1,135 @@
-"""`learned` beside Snorkel, crowd-kit and cleanlab on the same votes, scored on held-out rows.
+"""The default's error against people's labels, through `sentivote.label`, on sets that its weights never saw.
 
-python -m benchmarks.label_quality DATA_FOLDER --cache FOLDER
+python -m benchmarks.label_quality DATA_FOLDER --cache FOLDER [--llm NAME=FILE]... [--together ROWS]
+
+A set that the shipped weights were fitted to is labelled with weights refitted without it.
 """
 
-from dataclasses import replace
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.consensus_peers import peer_probabilities, supervised
-from benchmarks.fit_priors import fit_priors
-from benchmarks.voted_sets import FIVE, RECORDED, VotedSets, parser
-from sentivote.consensus import make_consensus
-from sentivote.consensus.base import Verdict
-from sentivote.consensus.learned.priors import Priors, shipped_priors
-from sentivote.consensus.majority import majority_labels
-from sentivote.metrics import classification_metrics, paired_bootstrap
+import sentivote
+from benchmarks import replay
+from benchmarks.datasets import FIT_SETS, HUMAN_SETS, MEASURING_SETS
+from benchmarks.fit_weights import fit_calibrations, fit_head
+from benchmarks.model_cache import cached_models
+from benchmarks.voted_sets import NLPTOWN, labelled, parser, reported_rows
 from sentivote.options import DEFAULT_PANEL
-from sentivote.sentiment import NEUTRAL, NO_LABEL, Codes, Floats, Mask, Status, star_labels
-from sentivote.votes import Evidence
+from sentivote.sentiment import label_names, star_labels
 
-PANELS = {"five": FIVE, "default": DEFAULT_PANEL, "recorded": ()}
-FOREIGN = ("arabic", "hotels")
-CASES = [
-    *((name, panel) for name in ("cebab", "dynasent", "airline") for panel in ("five", "default")),
-    *((name, "recorded") for name in RECORDED),
-    *((name, "default") for name in FOREIGN),
-]
-# Sets of one kind leave the priors together.
-LEFT_OUT = [("cebab",), ("dynasent",), RECORDED, FOREIGN]
-DRAWS = 20
+GOLD_ROWS, LLM_ROWS = 100, 150
+_calibrations = cache(fit_calibrations)
 
 
-def learned(
-    evidence: Evidence, priors: Priors, taught: Mask | None = None, max_error: float | None = None
-) -> Verdict:
-    """Fitted to the votes of all rows, and to the gold of `taught` rows only."""
-    method = make_consensus("learned", max_error=max_error)
-    method.priors = priors
-    votes = replace(evidence, gold=np.full(len(evidence), NO_LABEL, np.int8))
-    return method.fit(votes, None if taught is None else evidence.take(taught)).decide(votes)
+@contextmanager
+def unseen(data: Path, name: str) -> Iterator[None]:
+    if name not in FIT_SETS:
+        yield
+        return
+    head, calibrations = fit_head(data, frozenset({name})), _calibrations(data, frozenset({name}))
+    with (
+        patch("sentivote.labelers.encoder.Head.read", lambda path=None: head),
+        patch("sentivote.consensus.learned.method.shipped_calibrations", lambda: calibrations),
+    ):
+        yield
 
 
-def error(evidence: Evidence, labels: Codes, rows: Mask) -> float:
-    return 100 * float((labels != evidence.gold)[rows].mean()) if rows.any() else np.nan
-
-
-def figures(evidence: Evidence, rows: Mask, labels: Codes, chances: Floats | None = None) -> dict[str, float]:
-    metrics = classification_metrics(
-        evidence.gold[rows], labels[rows], None if chances is None else chances[rows]
-    )
-    result = {"error": error(evidence, labels, rows), "macro-F1": metrics["macro_f1"], "ECE": metrics["ece"]}
-    if chances is not None:
-        ranked = np.flatnonzero(rows)[np.argsort(-np.nan_to_num(chances[rows]).max(axis=1), kind="stable")]
-        surest = np.isin(np.arange(len(rows)), ranked[: int(np.ceil(0.88 * len(ranked)))])
-        result["error of surest 88%"] = error(evidence, labels, surest)
-    return result
-
-
-def compare(evidence: Evidence, rows: Mask, without_this_set: Priors, with_peers: bool) -> None:
-    priors = shipped_priors()
-    unnamed = {section: numbers for section, numbers in priors.items() if not section.startswith("labeler")}
-    plain = {one.voter.name[:30]: one.labels for one in evidence.ballots}
-    plain |= {"stars": star_labels(evidence.stars), "majority": majority_labels(evidence)}
-    table = {name: figures(evidence, rows, labels) for name, labels in plain.items()}
-    peers = dict(peer_probabilities(evidence)) if with_peers else {}
-    table |= {
-        name: figures(evidence, rows, chances.argmax(axis=1), chances) for name, chances in peers.items()
-    }
-
-    ours = learned(evidence, priors)
-    verdicts = {
-        "learned": ours,
-        "learned, priors without this set": learned(evidence, without_this_set),
-        "learned, labelers unknown": learned(evidence, unnamed),
-        "majority, filtered": make_consensus("majority").decide(evidence),
-    }
-    for name, verdict in verdicts.items():
-        kept = rows & (verdict.status == Status.KEPT)
-        table[name] = figures(evidence, rows, verdict.labels, verdict.probabilities) | {
-            "kept": 100 * kept.sum() / rows.sum(),
-            "error of kept": error(evidence, verdict.labels, kept),
-            "neutral kept": (verdict.labels[kept] == NEUTRAL).sum(),
-        }
-    print(pd.DataFrame(table).T.astype(float).round(3).to_string(na_rep=""))
-    if peers:
-        best = min(peers, key=lambda name: table[name]["error"])
-        lead = paired_bootstrap(evidence.gold[rows], ours.labels[rows], peers[best].argmax(axis=1)[rows])
-        print("Lead over {}: {difference:+.1%} ({low:+.1%} to {high:+.1%})".format(best, **lead))
-
-
-def with_gold_rows(evidence: Evidence, rows: Mask, priors: Priors, count: int) -> dict[str, float]:
-    """Means over random draws of `count` held-out rows as gold, scored on the other held-out rows."""
-    before, results = learned(evidence, priors).labels, []
-    for seed in range(DRAWS):
-        drawn = np.random.default_rng(seed).choice(np.flatnonzero(rows), count, replace=False)
-        taught = np.isin(np.arange(len(rows)), drawn)
-        verdict, scored = learned(evidence, priors, taught, max_error=0.05), rows & ~taught
-        kept = scored & (verdict.status == Status.KEPT)
-        results.append(
-            {
-                "no gold": error(evidence, before, scored),
-                "learned": error(evidence, verdict.labels, scored),
-                "logistic regression": error(evidence, supervised(evidence, taught), scored),
-                "kept at 0.05": 100 * kept.sum() / scored.sum(),
-                "error of kept": error(evidence, verdict.labels, kept),
-            }
+def label(table: pd.DataFrame, **options) -> pd.DataFrame:
+    with tempfile.TemporaryDirectory() as workspace:
+        return sentivote.label(
+            table[["id", "text", "rating"]].dropna(axis=1, how="all"), workspace=workspace, **options
         )
-    return pd.DataFrame(results).mean().to_dict()
+
+
+def error(labels: pd.Series, table: pd.DataFrame) -> float:
+    """In percent. No label is a wrong one."""
+    return 100 * (np.asarray(labels, object) != table["gold"].to_numpy(object)).mean()
+
+
+def alone(table: pd.DataFrame) -> dict[str, float]:
+    labels, taught = label(table), label(table, gold=table[["id", "gold"]].head(GOLD_ROWS))
+    kept, wrong = labels["status"] == "kept", labels["label"] != table["gold"]
+    voters = {spec: error(labels[f"vote_{spec}"], table) for spec in DEFAULT_PANEL}
+    stars = label_names(star_labels(table["rating"].to_numpy(float)))
+    return {
+        "error": error(labels["label"], table),
+        "100 gold": error(taught["label"][GOLD_ROWS:], table[GOLD_ROWS:]),
+        "best voter": min(voters.values()),
+        "encoder": voters["encoder"],
+        "nlptown": voters[NLPTOWN],
+        "majority": error(labels["majority"], table),
+        "stars": error(stars, table) if table["rating"].notna().any() else np.nan,
+        "negative off": 100
+        * abs((labels["label"] == "negative").mean() - (table["gold"] == "negative").mean()),
+        "kept": 100 * kept.mean(),
+        "error of kept": 100 * wrong[kept].mean(),
+        "stated off": 100 * abs(labels.attrs["summary"]["likely_error_of_kept"] - wrong[kept].mean()),
+    }
+
+
+def with_llm(table: pd.DataFrame, votes: pd.DataFrame) -> dict[str, float]:
+    recorded = table[["id", "text"]].merge(votes, "left", "id")
+    with tempfile.TemporaryDirectory() as folder:
+        recorded.to_parquet(file := Path(folder, "votes.parquet"))
+        panel = [*DEFAULT_PANEL, f"replay:{file}"]
+        joined = {
+            way: error(label(table, labelers=panel, budget=share * len(table))["label"], table)
+            for way, share in {"joined": 1, "half the budget": 0.5}.items()
+        }
+    return {"alone": error(recorded["label"], table), **joined}
+
+
+def show(title: str, figures: dict[str, dict[str, float]]) -> None:
+    table = pd.DataFrame(figures).T
+    means = {
+        "mean": table.loc[list(HUMAN_SETS)].mean(),
+        "the seven never fitted": table.loc[list(MEASURING_SETS)].mean(),
+    }
+    print(f"\n{title}\n{pd.concat([table, pd.DataFrame(means).T]).round(1).to_string(na_rep='')}", flush=True)
+
+
+def together(data: Path, rows: int) -> None:
+    """The shipped weights have seen some of these rows, alike for both ways."""
+    table = pd.concat([labelled(data, name).head(rows) for name in HUMAN_SETS], ignore_index=True)
+    table["id"] = table.index
+    skipping, asking = label(table), label(table, ask_all=True)
+    errors = [error(labels["label"], table) for labels in (skipping, asking)]
+    print("{:,} rows in one file: error {:.1f}, and {:.1f} with --ask-all".format(len(table), *errors))
+    print(f"{(skipping['label'] != asking['label']).mean():.1%} of labels differ")
+    print(skipping.attrs["summary"]["audit"])
 
 
 def main() -> None:
-    arguments = parser(__doc__).parse_args()
-    sets, shipped = VotedSets(arguments.data, arguments.cache), shipped_priors()
-    without = {}
-    for names in LEFT_OUT:
-        without |= dict.fromkeys(names, fit_priors(sets, without=names))
-    taught = {}
-    for name, panel in CASES:
-        evidence, design = sets.load(name, PANELS[panel])
-        rows = ~design & (evidence.gold != NO_LABEL)
-        print(f"\n{name}, {panel} panel: {rows.sum():,} held-out rows")
-        compare(evidence, rows, without.get(name, shipped), with_peers=name not in FOREIGN)
-        if panel == "five" or name == "waimai":
-            for count in (50, 100):
-                taught[name, "shipped", count] = with_gold_rows(evidence, rows, shipped, count)
-            if panel == "five" and name in without:
-                taught[name, "without this set", 50] = with_gold_rows(evidence, rows, without[name], 50)
-    print("\nWith gold rows, by set, priors and count")
-    print(pd.DataFrame(taught).T.round(1).to_string())
+    arguments = parser(__doc__)
+    arguments.add_argument("--llm", action="append", default=[], help="recorded answers: set, id and label")
+    arguments.add_argument("--together", type=int, help="only label so many rows of each set, in one file")
+    arguments = arguments.parse_args()
+    data = arguments.data
+    llms = {name: pd.read_csv(file) for name, file in (one.split("=") for one in arguments.llm)}
+    replay.install()
+    figures, joined = {}, {llm: {} for llm in llms}
+    with cached_models(arguments.cache):
+        if arguments.together:
+            return together(data, arguments.together)
+        for name in (*HUMAN_SETS, "cebab"):
+            with unseen(data, name):
+                table = reported_rows(data, name)
+                figures[name] = alone(table)
+                if llms and name != "cebab":
+                    table = table.head(LLM_ROWS)
+                    panel = {"panel": error(label(table)["label"], table)}
+                    for llm, votes in llms.items():
+                        joined[llm][name] = panel | with_llm(table, votes[votes["set"] == name])
+    show("Error in percent", figures)
+    for llm, by_set in joined.items():
+        show(f"With the {llm} LLM", by_set)
 
 
 if __name__ == "__main__":

@@ -11,11 +11,7 @@ from annotated_types import Interval, MinLen
 
 from sentivote.plugins import LABELERS, METHODS, STUDENTS, Registry
 
-DEFAULT_PANEL = (
-    "vader",
-    "hf:nlptown/bert-base-multilingual-uncased-sentiment",
-    "nli:MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33",
-)
+DEFAULT_PANEL = ("vader", "encoder", "mdeberta", "hf:nlptown/bert-base-multilingual-uncased-sentiment")
 
 Dollars = Annotated[float, Interval(ge=0, le=10**9)]
 

@@ -35,6 +35,15 @@ class Agreement(Measured):
     to_consensus: list[LabelerAgreement]
 
 
+class LanguageFigures(TypedDict):
+    """`voters` voted on some of the rows. The errors are the method's own estimates, if it gives any."""
+
+    rows: int
+    voters: list[str]
+    likely_error: float | None
+    likely_error_of_kept: float | None
+
+
 class LabelCounts(TypedDict):
     """What the labels alone decide."""
 
@@ -44,6 +53,8 @@ class LabelCounts(TypedDict):
     alpha: float | None
     agreement: Agreement
     consensus: str
+    likely_error_of_kept: NotRequired[float | None]
+    by_language: NotRequired[dict[str, LanguageFigures]]
 
 
 class Failures(TypedDict):

@@ -17,6 +17,7 @@ from sentivote.reviews import (
     Source,
     as_written,
     check_output,
+    detect_languages,
     read_gold,
     read_reviews,
     read_votes,
@@ -77,7 +78,7 @@ def fuse(
     rows = _bare_rows(ids)
     evidence = Evidence.of(ballots, classes=classes)
     if read:
-        rows, evidence = _joined(read, ids, evidence, notes)
+        rows, evidence = _joined(read, ids, evidence, settings.language, notes)
     if gold_labels:
         codes = gold_labels.match(identities(rows, read.files if read else ()), notes)
         evidence = replace(evidence, gold=codes, classes=ALL_CLASSES if NEUTRAL in codes else classes)
@@ -113,7 +114,7 @@ def _bare_rows(ids: pd.Index) -> pd.DataFrame:
 
 
 def _joined(
-    reviews: Reviews, ids: pd.Index, votes: Evidence, notes: list[str]
+    reviews: Reviews, ids: pd.Index, votes: Evidence, language: str | None, notes: list[str]
 ) -> tuple[pd.DataFrame, Evidence]:
     """A row for each review, in order, and then one for each id that only the votes have."""
     rows = identities(reviews.table, reviews.files)
@@ -149,6 +150,9 @@ def _joined(
         rows["stars"].to_numpy(np.float64),
         texts=rows["text"].to_numpy(object),
         classes=votes.classes,
+        languages=pd.Categorical(detect_languages(rows["text"].tolist(), language))
+        if reviews.layout.text
+        else None,
     )
 
 

@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sentivote.cli.commands import argument, command, summary_of
-from sentivote.cli.summaries import agreement_line, counts, describe_layout, dollars, failure_lines, line
+from sentivote.cli.summaries import (
+    agreement_line,
+    counts,
+    describe_layout,
+    dollars,
+    failure_lines,
+    language_lines,
+    line,
+)
 
 if TYPE_CHECKING:
     from sentivote.summaries import AuditSummary, LabelSummary, Quote
@@ -55,11 +63,7 @@ def _label_lines(summary: "LabelSummary") -> Iterator[str]:
     yield line("Status", counts(summary["status"]))
     yield agreement_line(summary["agreement"])
     yield line("Asked", counts(summary["asked"]))
-    if summary["other_language"]:
-        yield line(
-            "Language",
-            f"rows in a language that the labeler does not know: {counts(summary['other_language'])}",
-        )
+    yield from language_lines(summary)
     if summary["cut"]:
         yield line("Cut", f"texts over the labeler's limit: {counts(summary['cut'])}")
     if summary["audit"]:

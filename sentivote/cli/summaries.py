@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sentivote.summaries import Agreement, Failures
+    from sentivote.summaries import Agreement, Failures, LabelCounts
+
+_MOST_LANGUAGES = 8
 
 
 def dollars(usd: float) -> str:
@@ -30,6 +32,21 @@ def agreement_line(agreement: "Agreement") -> str:
         shares = ", ".join(f"{share:.0%} {label}" for label, share in agreement["shares"].items())
         parts.append(f"raw {agreement['raw']:.1%} on {agreement['rows']:,} reviews; votes {shares}")
     return line("Agreement", "; ".join(parts))
+
+
+def language_lines(summary: "LabelCounts") -> Iterator[str]:
+    if (error := summary.get("likely_error_of_kept")) is not None:
+        yield line("Error", f"about {error:.0%} of the kept labels, by the consensus's own estimate")
+    languages = list(summary.get("by_language", {}).items())
+    for place, (language, figures) in enumerate(languages[:_MOST_LANGUAGES]):
+        error = figures["likely_error"]
+        wrong = "" if error is None else f", about {error:.0%} wrong"
+        voters = ", ".join(figures["voters"]) or "no labeler"
+        yield line(
+            "" if place else "Languages", f"{language}: {figures['rows']:,} rows{wrong}; read by {voters}"
+        )
+    if rest := languages[_MOST_LANGUAGES:]:
+        yield line("", counts({language: figures["rows"] for language, figures in rest}))
 
 
 def failure_lines(failures: "list[Failures]") -> Iterator[str]:

@@ -1,7 +1,7 @@
 """From votes to labels, for `label` and `fuse` alike."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from sentivote.sentiment import (
     label_names,
 )
 from sentivote.settings import Settings
-from sentivote.summaries import LabelCounts
+from sentivote.summaries import LabelCounts, LanguageFigures
 from sentivote.votes import FAILED, Evidence
 
 
@@ -47,6 +47,9 @@ def labels_from_votes(
     consensus = fit_consensus(evidence, settings, sample, counted)
     verdict = with_gold(judge_rows(consensus, evidence, forecast), evidence.gold)
     statuses, agreed = Counter(verdict.status), agreement(evidence.take(sample), verdict.labels[sample])
+    columns = label_columns(evidence, verdict, _decided_by(consensus, evidence, verdict, forecast))
+    doubt = (1 - columns["confidence"].to_numpy()) if consensus.calibrated else np.full(len(columns), np.nan)
+    doubt_of_kept = np.where(verdict.status == Status.KEPT, doubt, np.nan)
     counts = LabelCounts(
         rows=len(evidence),
         status={status.value: statuses[status] for status in Status if statuses[status]},
@@ -54,12 +57,55 @@ def labels_from_votes(
         alpha=agreed["alpha"],
         agreement=agreed,
         consensus=settings.consensus,
+        likely_error_of_kept=_mean(doubt_of_kept),
+        by_language=_by_language(evidence, verdict.status != Status.NO_TEXT, doubt, doubt_of_kept),
     )
-    columns = label_columns(evidence, verdict)
     # An empty vote does not tell an abstention from a skipped vote, and `evaluate` must.
     if not (evidence.fully_answered | (verdict.status == Status.NO_TEXT.value)).all():
         columns["panel_sample"] = sample & evidence.fully_answered
-    return Labels(consensus, verdict, columns, counts, consensus.notes(evidence))
+    notes = consensus.notes(evidence)
+    if by_stars := int((columns["decided_by"] == "stars").sum()):
+        notes.append(f"The stars, and not the text, decided {by_stars:,} of the labels; see decided_by.")
+    return Labels(consensus, verdict, columns, counts, notes)
+
+
+def _decided_by(
+    consensus: Consensus, evidence: Evidence, verdict: Verdict, forecast: Floats | None
+) -> pd.Categorical:
+    """The stars decided a row if it would have another label without them."""
+    forecasted = np.zeros(len(evidence), bool) if forecast is None else ~np.isnan(forecast[:, 0])
+    by_stars = ~np.isnan(evidence.stars) & ~forecasted
+    rated = evidence.take(by_stars)
+    by_stars[by_stars] = (
+        consensus.decide(replace(rated, stars=rated.stars * np.nan)).labels != verdict.labels[by_stars]
+    )
+    causes = {"person": evidence.gold != NO_LABEL, "forecast": forecasted, "stars": by_stars}
+    codes = np.select([verdict.labels == NO_LABEL, *causes.values()], range(-1, len(causes)), len(causes))
+    return pd.Categorical.from_codes(codes, [*causes, "votes"])
+
+
+def _by_language(
+    evidence: Evidence, read: Mask, doubt: Floats, doubt_of_kept: Floats
+) -> dict[str, LanguageFigures]:
+    """The commonest first."""
+    if evidence.languages is None:
+        return {}
+    groups = pd.Series(doubt).groupby(np.where(read, evidence.languages.codes, -1)).indices
+    groups.pop(-1, None)
+    return {
+        evidence.languages.categories[code]: LanguageFigures(
+            rows=len(rows),
+            voters=[one.voter.name for one in evidence.ballots if (one.labels[rows] >= 0).any()],
+            likely_error=_mean(doubt[rows]),
+            likely_error_of_kept=_mean(doubt_of_kept[rows]),
+        )
+        for code, rows in sorted(groups.items(), key=lambda group: -len(group[1]))
+    }
+
+
+def _mean(values: Floats) -> float | None:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if len(known) else None
 
 
 def new_consensus(settings: Settings) -> Consensus:
@@ -93,8 +139,8 @@ def judge_rows(consensus: Consensus, evidence: Evidence, forecast: Floats | None
     )
 
 
-def label_columns(evidence: Evidence, verdict: Verdict) -> pd.DataFrame:
-    """label, confidence, p_*, status, majority and a vote_* for each voter; missing where there is none."""
+def label_columns(evidence: Evidence, verdict: Verdict, decided_by: pd.Categorical) -> pd.DataFrame:
+    """The columns of a labels file, from `label` on; missing where there is no value."""
     of_label = np.take_along_axis(verdict.probabilities, verdict.labels[:, None].clip(0), axis=1)[:, 0]
     by_person = evidence.gold != NO_LABEL
     return pd.DataFrame(
@@ -107,6 +153,8 @@ def label_columns(evidence: Evidence, verdict: Verdict) -> pd.DataFrame:
                 np.where(majority_is_final(evidence), majority_labels(evidence), NO_LABEL)
             ),
             **{f"vote_{ballots.voter.name}": label_names(ballots.labels) for ballots in evidence.ballots},
+            **({} if evidence.languages is None else {"language": evidence.languages.astype("str")}),
+            "decided_by": decided_by.astype("str"),
             **({"fitted": by_person} if by_person.any() else {}),
         }
     )

@@ -41,14 +41,15 @@ def publish(
     forecast, by_person = _forecast(rows, evidence), evidence.gold >= 0
     sampled, counted = rows["_sampled"].to_numpy(bool), rows["_counted"].to_numpy(bool)
     labels = labels_from_votes(evidence, settings_of(origin), sampled, counted, forecast)
+    if "decided_by" not in rows:  # stored before the name was ours, a `language` column is the user's
+        rows = rows.rename(columns={"language": "language_original"}).drop(
+            columns="_decided_by", errors="ignore"
+        )
     table = pd.concat([rows[["id", "text", "rating"]], labels.columns], axis=1)
     if "fitted" in rows:
         table["fitted"] = by_person | rows["fitted"]
     table = pd.concat([table, rows.drop(columns=table.columns, errors="ignore")], axis=1)
-    decided_by = pd.Categorical.from_codes(
-        np.select([by_person, ~np.isnan(forecast[:, 0])], [2, 1], 0), ["panel", "forecast", "person"]
-    )
-    table = table.assign(_decided_by=decided_by, **evidence_columns(evidence))
+    table = table.assign(**evidence_columns(evidence))
 
     consensus, path = labels.consensus, workspace.next_snapshot_path()
     for service in facts["services"]:

@@ -143,7 +143,8 @@ class VoteTable:
     def evidence(self, rows: Indices) -> Evidence:
         texts = self.corpus.text_of_case[rows]
         ballots = tuple(column.ballots(texts) for column in self.columns)
-        return Evidence(ballots, self._stars[rows], self.gold[rows], self.corpus.texts[texts])
+        read = {"texts": self.corpus.texts[texts], "languages": self.corpus.languages[texts]}
+        return Evidence.of(ballots, self._stars[rows], gold=self.gold[rows], **read)
 
     def evidence_by_row(self) -> Evidence:
         """For every row of the corpus's table."""
@@ -154,7 +155,11 @@ class VoteTable:
         )
         gold = np.where(corpus.case_of_row >= 0, corpus.table["_gold"], NO_LABEL).astype(np.int8)
         texts = corpus.by_row(corpus.texts[corpus.text_of_case], "")
-        return Evidence(ballots, corpus.table["_stars"].to_numpy(np.float64), gold, texts)
+        stars, languages = (
+            corpus.table["_stars"].to_numpy(np.float64),
+            pd.Categorical(corpus.table["_language"]),
+        )
+        return Evidence(ballots, stars, gold, texts, languages=languages)
 
     def missing(self, rows: Indices, voters: Sequence[int]) -> dict[VoteColumn, Indices]:
         """The texts of these rows that each voter may still be asked about, in the order of their keys."""

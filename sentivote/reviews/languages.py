@@ -83,9 +83,11 @@ def _of_another_script(words: str) -> str:
     if _ALL_HAN.fullmatch(words):
         is_simplified = b"?" not in words.encode("gb2312", "replace")
         return "zh" if is_simplified or _cld2(words, bestEffort=True) == "zh" else _TRADITIONAL_CHINESE
-    guess = _cld2(words)
+    if (guess := _cld2(words)) != UNKNOWN_LANGUAGE:
+        return guess
     # Forced to guess, CLD2 picks rare languages; fastText leans to the common ones.
-    return guess if guess != UNKNOWN_LANGUAGE else _two_letters(_fasttext().detect(words)[0]["lang"])
+    guess, likely = _cld2(words, bestEffort=True), [found["lang"] for found in _fasttext().detect(words, k=2)]
+    return guess if guess in likely else _two_letters(likely[0])
 
 
 def _cld2(text: str, **options: Any) -> str:

@@ -6,7 +6,6 @@ Columns, beside those of a labels file (`id` to `vote_<labeler>`) and those name
 - `_counted`: false for a second copy or an older edit of a review
 - `_sampled`: the first row of a text and rating drawn at random for every vote; only these measure agreement
 - `_row`: its position in the input, from 0
-- `_decided_by`: "panel", "forecast" (not every labeler was asked) or "person"
 - `_forecast_<label>`: the forecast of the full panel's probabilities, NaN where none was needed
 - `_gold`: a person's label code, from `--gold` or a correction
 - `_answer_<labeler>`: a label code, ABSTAINED, FAILED or NOT_ASKED; `_score_<labeler>_<n>`: its raw scores
@@ -168,6 +167,7 @@ class Snapshot:
             gold=table["_gold"].to_numpy(np.int8),
             texts=table["text"].to_numpy(object),
             classes=tuple(self.manifest["consensus"]["classes"]),
+            languages=pd.Categorical(table["_language"]),
         )
 
 

@@ -60,7 +60,7 @@ def test_the_command_writes_the_labels_and_nothing_else(sentivote_cli):
     assert status == 0
     assert (summary["rows"], summary["status"], summary["cost_usd"]) == (2, {"kept": 2}, 0)
     assert (summary["alpha"], summary["asked"]) == (pytest.approx(1 / 3), {"a": 0, "b": 0, "c": 0})
-    assert written.columns.tolist() == [*COLUMNS, "vote_a", "vote_b", "vote_c"]
+    assert written.columns.tolist() == [*COLUMNS, "vote_a", "vote_b", "vote_c", "decided_by"]
     assert written[["id", "label"]].to_numpy().tolist() == [["007", "positive"], ["008", "negative"]]
     assert sorted(path.name for path in Path().iterdir()) == ["o.csv", "votes.csv"]
 

@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentivote.consensus import make_consensus
-from sentivote.consensus.labels import label_columns, with_gold
+from sentivote.consensus.labels import labels_from_votes, with_gold
 from sentivote.consensus.majority import majority_is_final
 from sentivote.errors import InputError
 from sentivote.sentiment import NEGATIVE, NEUTRAL, NO_LABEL, POSITIVE
+from sentivote.settings import Settings
 from tests.consensus.planted import written
 
 
@@ -59,9 +60,11 @@ def test_it_cannot_aim_at_an_error():
 
 def test_columns_leave_out_what_is_not_known():
     evidence = written("pos pos ?", "pos ? ?", "pos neg -")
-    table = label_columns(evidence, make_consensus("majority").decide(evidence))
+    everything = np.ones(3, bool)
+    table = labels_from_votes(evidence, Settings(consensus="majority"), everything, everything).columns
     assert " ".join(table) == (
-        "label confidence p_negative p_neutral p_positive status majority vote_v0 vote_v1 vote_v2"
+        "label confidence p_negative p_neutral p_positive status majority vote_v0 vote_v1 vote_v2 "
+        "decided_by panel_sample"
     )
     assert table["majority"].fillna("").tolist() == ["positive", "", ""]
     assert table["vote_v2"].isna().all()

@@ -25,7 +25,7 @@ def test_one_row_comes_out_for_each_row_in_order_with_the_users_columns():
     labels = label(reviews, "free:a,free:b")
     assert list(labels.columns) == [
         *("id", "text", "rating", "label", "confidence", "p_negative", "p_neutral", "p_positive"),
-        *("status", "majority", "vote_a", "vote_b", "truth"),
+        *("status", "majority", "vote_a", "vote_b", "language", "decided_by", "truth"),
     ]
     assert labels["id"].tolist() == reviews["id"].tolist()
     assert (labels["label"] == labels["truth"]).mean() > 0.9

@@ -13,6 +13,10 @@ FOREIGN = {
     "好": "zh",
     "太差了": "zh",
     "iPhone 很好用": "zh",
+    "這個產品質量很差": "zh-Hant",
+    "很好用": "zh",
+    "Barang sampai dalam keadaan rosak dan penjual tidak membalas mesej saya.": "ms",
+    "Proizvod je stigao oštećen i prodavač ne odgovara na poruke.": "hr",
     "ممتاز": "ar",
     "Отлично": "ru",
     "すぐ壊れた": "ja",
@@ -43,7 +47,7 @@ def test_the_sample_is_mostly_english(sample_reviews):
 def test_any_text_gets_a_code_whatever_its_neighbours(texts):
     languages = detect_languages(texts)
     assert languages == [detect_languages([text])[0] for text in texts]
-    assert all(len(code) == 2 or code == "und" for code in languages)
+    assert all(len(code) == 2 or code in ("und", "zh-Hant") for code in languages)
 
 
 @pytest.mark.parametrize("language", ["de", "DE", "de-AT", "de_CH", "German"])
@@ -55,3 +59,7 @@ def test_a_given_language_stands_for_all(language):
 def test_an_unknown_language_is_refused(language):
     with pytest.raises(InputError, match="two-letter"):
         detect_languages([], language)
+
+
+def test_traditional_chinese_can_be_given():
+    assert detect_languages(["好"], "zh-TW") == detect_languages(["好"], "zh-Hant") == ["zh-Hant"]

@@ -1,121 +1,132 @@
-"""Everything that is fitted, put together: evidence in, probabilities out."""
+"""The label model. For a review in one language, the probability of the label y is proportional to
 
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Self
+    shares[stars, y]  *  exp(pooled[y])  *  product over k of confusion[k, y, vote of k] ** voice[k]
+
+`pooled` is (-polarity / 2, neutrality, polarity / 2), from the trust-weighted mean of the opinions of the
+voters whose scores have a known meaning. Each other voter k, such as an LLM, has a confusion matrix. The pool
+fixes what the labels mean, so a voter that differs from it only where it is unsure comes out strong.
+
+Trust comes from correlations. `shares` and `confusion` maximise the posterior under Dirichlet priors, by
+expectation-maximisation as in Dawid and Skene 1979.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sentivote.consensus.learned.correction import corrected, features, fit_correction
-from sentivote.consensus.learned.pooling import pool
-from sentivote.consensus.learned.priors import Priors, Terms, is_lexicon, terms_for
-from sentivote.consensus.learned.readings import Gauge, Readings, needs_gauge, read
-from sentivote.consensus.learned.stars import StarMeaning, fit_stars
-from sentivote.consensus.learned.tables import Tables, fit_tables
-from sentivote.consensus.learned.trust import Trust, fit_trust
-from sentivote.sentiment import NEUTRAL, Floats, star_labels
-from sentivote.votes import Ballots, Evidence, Voter
+from sentivote.consensus.learned.opinions import Calibration
+from sentivote.consensus.learned.trust import likeness, loadings, signal_to_noise, voices
+from sentivote.sentiment import ALL_CLASSES, NEGATIVE, NEUTRAL, POSITIVE, Floats, Mask
 
-_LEAN_OF_THREE_STARS = 3.0  # log odds, for stars that follow the texts perfectly
+UNRATED = 0
+LABEL_OF_STATE = np.array([NEGATIVE, NEUTRAL, NEUTRAL, POSITIVE])  # neutral is mixed, or holds no opinion
+USUAL_SHARES = np.array(  # of the states, with no rating and with one to five stars
+    [
+        [0.32, 0.14, 0.10, 0.44],
+        [0.92, 0.03, 0.02, 0.03],
+        [0.75, 0.17, 0.03, 0.05],
+        [0.25, 0.45, 0.05, 0.25],
+        [0.04, 0.11, 0.03, 0.82],
+        [0.03, 0.02, 0.02, 0.93],
+    ]
+)
+USUAL_ACCURACY, LOADING_OF_STARS = 0.9, 0.9
+PRIOR_ROWS = 10.0
+# The pool's log odds grow as a power of its trust, but not far: voters also agree on errors that they share.
+GAIN_FROM_TRUST, MOST_GAIN = 0.3, 1.5
+OUT_OF_LANGUAGE = 0.5  # what a vote counts for in a language that its voter is not known to read
+_ROUNDS = 30
 
 
 @dataclass(frozen=True)
-class Model:
-    """`tables` are there only if a voter needs a gauge, and `correction` only if there was gold."""
+class Observations:
+    """The last axis is the rows'. Absent votes are zeros."""
 
-    voters: tuple[Voter, ...]
-    has_neutral: bool
-    terms: Terms
-    trust: Trust
-    meaning: StarMeaning
-    tables: Tables | None
-    correction: Floats | None = None
+    opinions: Floats  # (pooled voters, 3)
+    fluency: Floats  # (pooled voters,): 1, or OUT_OF_LANGUAGE
+    votes: Floats  # (other voters, 3): the probability that each gave to each label
+    ratings: Floats  # (6,): nearness to each row of `shares`
 
-    @classmethod
-    def fitted(cls, sample: Evidence, priors: Priors) -> Self:
-        voters = tuple(ballots.voter for ballots in sample.ballots)
-        tables = fit_tables(sample) if any(map(needs_gauge, voters)) else None
-        readings = _read(sample, tables)
-        trust = fit_trust(readings, sample.stars)
-        meaning = fit_stars(trust, readings, sample.stars)
-        return cls(voters, NEUTRAL in sample.classes, terms_for(voters, priors), trust, meaning, tables)
+    @property
+    def voted(self) -> Mask:
+        return np.asarray(self.votes.any(axis=1))
 
-    def taught(self, gold: Evidence) -> tuple[Self, Floats]:
-        """This model corrected by gold, and the (rows, 3) probabilities of each gold row when left out."""
-        gold = self._aligned(gold)
-        readings = self.read(gold)
-        pooled = self._uncorrected(gold, readings)
-        weights, left_out = fit_correction(pooled, features(pooled, readings, gold.stars), gold.gold)
-        return replace(self, correction=weights), left_out.T
 
-    def read(self, evidence: Evidence) -> Readings:
-        return _read(evidence, self.tables)
+@dataclass(frozen=True)
+class Parameters:
+    trust: Floats
+    usual_trust: Floats
+    pooled_likeness: Floats
+    likeness: Floats
+    shares: Floats
+    confusion: Floats
 
-    def probabilities(self, evidence: Evidence) -> Floats:
-        """(rows, 3); NaN for a row with neither a vote nor stars."""
-        evidence = self._aligned(evidence)
-        readings = self.read(evidence)
-        chances = self._uncorrected(evidence, readings)
-        if self.correction is not None:
-            chances = corrected(chances, features(chances, readings, evidence.stars), self.correction)
-        chances[:, ~readings.voted.any(axis=0) & np.isnan(evidence.stars)] = np.nan
-        return chances.T
 
-    def _uncorrected(self, evidence: Evidence, readings: Readings) -> Floats:
-        chances = pool(readings, evidence.stars, self.trust, self.meaning, self.terms, self.has_neutral)
-        if self.tables and self.tables.credit:
-            credit = self.tables.credit
-            chances = chances ** (1 - credit) * self.tables.probabilities(evidence) ** credit
-        if all(map(is_lexicon, self.voters)):
-            # A sum of words cannot see mixed feelings, so three stars are the only sign of them.
-            lean = _LEAN_OF_THREE_STARS * self.trust.loading[-1]
-            chances[NEUTRAL, star_labels(evidence.stars) == NEUTRAL] *= np.exp(lean)
-        return np.asarray(chances / chances.sum(axis=0))
+def pooled_likelihood(seen: Observations, model: Parameters) -> Floats:
+    weights = model.trust[:, None] * seen.fluency * voices(model.pooled_likeness, seen.fluency > 0)
+    total = weights.sum(axis=0) + 1e-12
+    usual = (model.usual_trust[:, None] * seen.fluency).max(axis=0, initial=1e-12)
+    sharpness = np.minimum((total / usual) ** GAIN_FROM_TRUST, MOST_GAIN) * seen.fluency.max(
+        axis=0, initial=0
+    )
+    polarity, mixed, no_opinion = np.einsum("vn,vkn->kn", weights * (sharpness / total), seen.opinions)
+    return np.exp([-polarity / 2, mixed, no_opinion, polarity / 2])
 
-    def _aligned(self, evidence: Evidence) -> Evidence:
-        """With the voters that were fitted, in their order. One that is absent counts as not asked."""
-        present = {(one.voter.name, needs_gauge(one.voter)): one for one in evidence.ballots}
-        ballots = tuple(
-            present.get((voter.name, needs_gauge(voter))) or Ballots.blank(voter, len(evidence))
-            for voter in self.voters
+
+def posterior(seen: Observations, model: Parameters, pooled: Floats) -> Floats:
+    """(states, rows)"""
+    belief = (model.shares.T @ seen.ratings) * pooled
+    heard = voices(model.likeness, seen.voted)
+    for confusion, votes, voice in zip(model.confusion, seen.votes, heard, strict=True):
+        belief *= ((confusion @ votes) ** voice)[LABEL_OF_STATE]
+    return np.asarray(belief / belief.sum(axis=0))
+
+
+def by_label(of_states: Floats) -> Floats:
+    return np.asarray(np.equal.outer(ALL_CLASSES, LABEL_OF_STATE) @ of_states)
+
+
+def fit(
+    seen: Observations, kinds: Sequence[Calibration], shares: Floats, confusion: Floats | None = None
+) -> Parameters:
+    """`shares` and `confusion` are the priors' means. Without the latter, errors are spread evenly."""
+    usual = np.array([one.loading for one in kinds])
+    polarities, voted, possible = seen.opinions[:, 0], seen.fluency > 0, by_label(shares[UNRATED]) > 0
+    stars = np.log(USUAL_SHARES[1:, -1] / USUAL_SHARES[1:, 0]) @ seen.ratings[1:]
+    witnesses = np.vstack([polarities, stars]), np.vstack([voted, seen.ratings[UNRATED] == 0])
+    model = Parameters(
+        trust=signal_to_noise(loadings(*witnesses, np.append(usual, LOADING_OF_STARS))[:-1]),
+        usual_trust=signal_to_noise(usual),
+        pooled_likeness=likeness(polarities, voted),
+        likeness=likeness(seen.votes[:, POSITIVE] - seen.votes[:, NEGATIVE], seen.voted),
+        shares=shares,
+        confusion=_even_errors(np.zeros((len(seen.votes), 3, 3)), possible)
+        if confusion is None
+        else confusion,
+    )
+    pooled = pooled_likelihood(seen, model)
+    # The pool's bias on a new domain is no smaller in a large file, so this prior grows with the rows.
+    per_row = min((one.prior_per_row for one in kinds), default=0) * voted.any(axis=0)
+    prior_shares = shares * (PRIOR_ROWS + seen.ratings @ per_row)[:, None]
+    for _ in range(_ROUNDS):
+        belief = posterior(seen, model, pooled)
+        counts = by_label(belief) @ seen.votes.swapaxes(1, 2)
+        expected = _even_errors(counts, possible) if confusion is None else confusion
+        model = replace(
+            model,
+            shares=_as_shares(seen.ratings @ belief.T + prior_shares),
+            confusion=_as_shares(counts + PRIOR_ROWS * expected),
         )
-        return replace(evidence, ballots=ballots)
-
-    def to_json(self) -> dict[str, Any]:
-        fields: dict[str, Any] = _plain(asdict(self))
-        return fields
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> Self:
-        terms, tables, correction = fields["terms"], fields["tables"], fields["correction"]
-        if tables:
-            gauges = [Gauge(**_arrays(gauge)) for gauge in tables["gauges"]]
-            tables = Tables(gauges, np.array(tables["overlap"]), np.array(tables["shares"]), tables["credit"])
-        return cls(
-            tuple(map(Voter.from_dict, fields["voters"])),
-            fields["has_neutral"],
-            Terms(terms["shared"], _arrays(terms["voters"])),
-            Trust(**_arrays(fields["trust"])),
-            StarMeaning(**_arrays(fields["meaning"])),
-            tables,
-            None if correction is None else np.array(correction),
-        )
+    return model
 
 
-def _read(evidence: Evidence, tables: Tables | None) -> Readings:
-    gauges = [
-        tables.gauges[place] if tables and needs_gauge(ballots.voter) else None
-        for place, ballots in enumerate(evidence.ballots)
-    ]
-    return read(evidence.ballots, gauges)
+def _even_errors(counts: Floats, possible: Mask) -> Floats:
+    """For each voter, the confusion matrix that has its accuracy in `counts` for every label."""
+    right = counts.trace(axis1=1, axis2=2) + PRIOR_ROWS * USUAL_ACCURACY
+    accuracy = (right / (counts.sum(axis=(1, 2)) + PRIOR_ROWS))[:, None, None]
+    return np.where(np.eye(len(possible), dtype=bool), accuracy, (1 - accuracy) / (possible.sum() - 1))
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _plain(part) for name, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(part) for part in value]
-    return value.tolist() if isinstance(value, np.ndarray) else value
-
-
-def _arrays(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: np.array(value) if isinstance(value, list) else value for name, value in fields.items()}
+def _as_shares(counts: Floats) -> Floats:
+    return np.asarray(counts / counts.sum(axis=-1, keepdims=True))
