@@ -201,12 +201,15 @@ def _as_spelt_in(ids: pd.Series, known: pd.Series) -> pd.Series:
     if ids.isin(known).all():
         return ids
     theirs, ours = known.drop_duplicates(), ids.drop_duplicates()
-    bare_theirs, bare_ours = (
-        one.str.replace(r"^0*(\d+)(?:\.0+)?$", r"\1", regex=True) for one in (theirs, ours)
-    )
-    spellings = theirs.set_axis(bare_theirs)[~bare_theirs.duplicated(keep=False).to_numpy()]
-    respelt = bare_ours.map(spellings).set_axis(ours)[~bare_ours.duplicated(keep=False).to_numpy()]
-    return ids.map(respelt).astype("str").fillna(ids)
+    bare_theirs, bare_ours = _without_zeros(theirs), _without_zeros(ours)
+    usable = bare_theirs.isin(bare_ours) & ~bare_theirs.duplicated(keep=False)
+    respelt = bare_ours.map(theirs[usable].set_axis(bare_theirs[usable])).set_axis(ours)
+    return ids.map(respelt[~bare_ours.duplicated(keep=False).to_numpy()]).astype("str").fillna(ids)
+
+
+def _without_zeros(ids: pd.Series) -> pd.Series:
+    padded = ids.str.startswith("0") | ids.str.endswith(".0")
+    return ids.mask(padded, ids[padded].str.replace(r"^0*(\d+)(?:\.0)?$", r"\1", regex=True))
 
 
 def _numbers(ids: pd.Series) -> pd.Series:

@@ -16,7 +16,7 @@ from sentivote.labelers.base import Labeler
 from sentivote.planning.problem import GiveUp, Indices, Predict, Problem
 from sentivote.sentiment import NO_LABEL, UNKNOWN_LANGUAGE, Codes, Floats, Mask
 from sentivote.settings import Settings
-from sentivote.store.ledger import CUT, AskedAs, Ledger
+from sentivote.store.ledger import CUT, UNRECORDED, AskedAs, Ledger
 from sentivote.votes import ABSTAINED, FAILED, NOT_ASKED, Abstention, Answer, Ballots, Evidence, Failure, Vote
 
 OTHER_LANGUAGE = "does not know the language"
@@ -45,11 +45,9 @@ class VoteColumn:
         self._stored, self.notes = stored, notes
 
     def asked_as(self, language: str) -> AskedAs:
-        return (
-            AskedAs(language, self._language_given, self.labeler.refusal_settings)
-            if self.labeler.remote
-            else AskedAs()
-        )
+        if not self.labeler.remote:
+            return UNRECORDED
+        return AskedAs(language, self._language_given, self.labeler.refusal_settings)
 
     def _outdated(self, then: pd.DataFrame, answers: Codes, languages: pd.Categorical) -> Mask:
         """Answers that came of a setting that the user has changed since.

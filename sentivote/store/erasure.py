@@ -132,16 +132,17 @@ class Erasure:
 
     def _erase(self) -> dict[str, int]:
         """The ledger goes first: only the rows show which of its keys to delete."""
-        keys, staying = set(self.keys), set()
-        for _, _, rows in self._tables():
-            rows = rows[~is_forgotten(self._ledger, rows)]
+        keys, staying, masks = set(self.keys), set(), {}
+        for place, _, rows in self._tables():
+            masks[place.name] = is_forgotten(self._ledger, rows)
+            rows = rows[~masks[place.name]]
             remaining = pd.concat([rows["key"], other_keys(rows, "former_keys")])
             staying.update(remaining[remaining.isin(keys)])
         erase_from_ledger(self._ledger, keys - staying)
 
         erased = {}
-        for place, table, rows in self._tables():
-            if not (forgotten := is_forgotten(self._ledger, rows)).any():
+        for place, table, _ in self._tables():
+            if not (forgotten := masks[place.name]).any():
                 continue
             if isinstance(place, Snapshot):
                 erased[place.name] = int(forgotten.sum())

@@ -33,6 +33,9 @@ class AskedAs(NamedTuple):
     refusal_settings: str | None = None
 
 
+UNRECORDED = AskedAs()
+
+
 class Ledger(Database):
     def labeler_id(self, fingerprint: str) -> int | None:
         found = self.rows("SELECT id FROM labelers WHERE fingerprint = ?", fingerprint)
@@ -69,7 +72,7 @@ class Ledger(Database):
 
     def note_sending(self, labeler: int, keys: Iterable[str]) -> None:
         """Before texts leave the machine, so that `forget` can name the service even after a kill."""
-        self.record(labeler, ((key, INTERRUPTED, AskedAs()) for key in keys))
+        self.record(labeler, ((key, INTERRUPTED, UNRECORDED) for key in keys))
 
     def filed_under(self, labeler: int | None, keys: pd.Index, former_keys: pd.Series) -> pd.Index:
         """`keys`, with a former key (indexed by today's) wherever only that has the labeler's vote."""
