@@ -29,6 +29,7 @@ class StatusSummary(TypedDict):
     workspace: str
     runs: list[RunStatus]
     snapshots: list[dict[str, Any]]  # a damaged one has its `error` in the place of its figures
+    latest: str | None  # the snapshot that commands take by default
     failures: list[Failures]
     corrections: int
     spending: list[Spending]
@@ -58,6 +59,7 @@ def status(*, settings: Settings) -> pd.DataFrame:
             snapshots=[
                 {"name": one.name, "path": str(one), **_figures(one)} for one in workspace.snapshot_paths()
             ],
+            latest=next((path.name for path in reversed(workspace.in_sequence())), None),
             failures=[{"run": run.id, **one} for run in runs.open_runs(ledger) for one in run.failures],
             corrections=len(ledger.corrections()),
             spending=spending,

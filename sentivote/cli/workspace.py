@@ -30,6 +30,8 @@ def _status_lines(status: "StatusSummary") -> Iterator[str]:
         else:
             simulated = " (mock or emulated votes)" if snapshot["simulated"] else ""
             yield line("Snapshot", f"{snapshot['name']}  {counts(snapshot['status'])}{simulated}")
+    if status["snapshots"] and status["latest"] != status["snapshots"][-1]["name"]:
+        yield line("Latest", f"{status['latest']}, since the later ones hold older reviews")
     yield from failure_lines(status["failures"])
     if status["corrections"]:
         yield line("Corrected", f"{status['corrections']:,} texts")

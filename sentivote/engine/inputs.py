@@ -93,7 +93,7 @@ def read_inputs(
 
 def check_out(out: str | Path, settings: Settings, inputs: Iterable[object] = ()) -> None:
     """Raise InputError unless `out` can be written, and is no input of this command or of an earlier run."""
-    with Workspace(settings.workspace).ledger() as ledger:
+    with Workspace(settings.workspace).ledger(optional=True) as ledger:
         check_output(out, [*inputs, *{path for run in all_runs(ledger) for path in input_paths(run.request)}])
 
 

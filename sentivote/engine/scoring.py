@@ -88,7 +88,7 @@ def score_reviews(
     agreement, fitted, notes = AgreementCounts(), 0, list[str]()
     with (
         table_writer(out) if out else nullcontext(None) as write,
-        Workspace(settings.workspace).ledger() as ledger,
+        Workspace(settings.workspace).ledger(optional=True) as ledger,
         progress_bar("Scoring", None, "rows") as bar,
     ):
         for reviews in _chunks(files, settings):

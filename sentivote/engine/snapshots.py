@@ -1,6 +1,7 @@
 """From votes to a published snapshot, and from a snapshot's votes to labels again."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import cast
 
 import numpy as np
@@ -52,10 +53,16 @@ def publish(
     table = table.assign(**evidence_columns(evidence))
 
     consensus, path = labels.consensus, workspace.next_snapshot_path()
+    sequence = origin.get("sequence", int(path.name))
     for service in facts["services"]:
         sample = evidence.take(sampled & evidence.fully_answered)
         service["labels_changed"] = _share_changed_without(service["labeler"], consensus, sample)
-    summary = {**facts, **labels.counts, "changed": _changed(table, workspace), "snapshot": str(path)}
+    summary = {
+        **facts,
+        **labels.counts,
+        "changed": _changed(table, workspace.in_sequence(sequence)),
+        "snapshot": str(path),
+    }
     summary["notes"] = [*facts["notes"], *labels.notes]
     method = FittedMethod(
         name=labels.counts["consensus"],
@@ -68,7 +75,7 @@ def publish(
         inputs=origin["inputs"],
         layout=origin["layout"],
         settings=origin["settings"],
-        sequence=origin.get("sequence", int(path.name)),
+        sequence=sequence,
         labelers=labelers,
         summary=cast(LabelSummary, summary),
         created=now(),
@@ -134,13 +141,13 @@ def _share_changed_without(name: str, consensus: Consensus, sample: Evidence) ->
     return float((consensus.decide(sample).labels != consensus.decide(without).labels).mean())
 
 
-def _changed(table: pd.DataFrame, workspace: Workspace) -> Changed | None:
-    """How many rows that the latest snapshot also held now have another label."""
+def _changed(table: pd.DataFrame, earlier: list[Path]) -> Changed | None:
+    """How many rows that the last of the `earlier` snapshots also held now have another label."""
     columns = ["_key", "_stars", "label"]
     try:
-        previous = workspace.snapshot()
+        previous = Snapshot.open(earlier[-1])
         before = previous.read(columns).drop_duplicates(columns[:2])
-    except InputError:
+    except (IndexError, InputError):
         # No earlier snapshot, or a damaged one, is no reason to lose this run.
         return None
     both = table[columns].merge(before, on=columns[:2]).dropna(subset=["label_x", "label_y"])

@@ -53,7 +53,9 @@ def check_writable(path: str | Path, inputs: Iterable[object] = ()) -> None:
         raise InputError(f"{path} is a part of a workspace, a snapshot or a model. Choose another name.")
     files = (Path(source).expanduser() for source in inputs if isinstance(source, str | Path))
     if target.exists() and any(file.exists() and file.samefile(target) for file in files):
-        raise InputError(f"{path} is also an input, and would be overwritten. Choose another name.")
+        raise InputError(
+            f"{path} is an input, now or earlier, and would be overwritten. Choose another name."
+        )
 
 
 def check_new_folder(folder: Path) -> None:

@@ -45,16 +45,13 @@ def _note_languages(ledger: Ledger, snapshot: Snapshot) -> None:
     for service in (one for one in snapshot.manifest["labelers"] if one["remote"]):
         answers, labeler = f"_answer_{service['voter']['name']}", ledger.labeler_id(service["fingerprint"])
         rows = snapshot.read(["_key", "_language", answers])
+        rows = rows[rows[answers] >= ABSTAINED].drop_duplicates("_key")
         # An abstention there may be ours, for a language that the service does not know.
-        rows = rows[rows[answers] > ABSTAINED].drop_duplicates("_key")
         with ledger.transaction() as connection:
             connection.executemany(
-                "UPDATE answers SET language = ?, language_given = ? "
-                "WHERE labeler = ? AND key = ? AND language IS NULL",
-                (
-                    (language, given, labeler, key)
-                    for key, language in zip(rows["_key"], rows["_language"], strict=True)
-                ),
+                "UPDATE answers SET language = ?4, language_given = ?1 WHERE labeler = ?2 AND key = ?3 "
+                f"AND language IS NULL AND (answer = {ABSTAINED}) = (?5 = {ABSTAINED})",
+                ((given, labeler, *row) for row in rows.to_numpy(object).tolist()),
             )
 
 

@@ -90,12 +90,17 @@ class Snapshot:
         return snapshot
 
     def _reads_whole(self) -> bool:
+        """A manifest of release 0.1.0 has no checksum, so its names are held against each other."""
         try:
             Settings.model_validate(self.manifest["settings"] | {"options": {}})
             voters = {voter.name for voter in self.voters}
         except (ValueError, TypeError):
             return False
-        return voters == self.manifest["summary"]["asked"].keys()
+        summary = self.manifest["summary"]
+        agreement = summary["agreement"]
+        named = {name for pair in agreement["pairs"] for name in (pair["a"], pair["b"])}
+        named |= {one["labeler"] for one in agreement["to_consensus"]} | summary["asked"].keys()
+        return named == voters and agreement["shares"].keys() == summary["labels"].keys() == set(LABELS)
 
     @classmethod
     def publish(cls, path: Path, table: pd.DataFrame, manifest: Manifest) -> Self:

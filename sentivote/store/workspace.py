@@ -146,15 +146,15 @@ class Workspace:
             with suppress(InputError):
                 yield Snapshot.open(path)
 
-    def _by_reviews(self) -> list[Path]:
+    def in_sequence(self, up_to: int = sys.maxsize) -> list[Path]:
         """The snapshots in the order of their `label` commands: a retry of January stays before February."""
         paths = self.snapshot_paths()
-        sequences = {
+        sequences = {path: int(path.name) for path in paths}
+        sequences |= dict.fromkeys(paths[-1:], sys.maxsize)  # if damaged, it is not passed over in silence
+        sequences |= {
             one.path: one.manifest.get("sequence", int(one.name)) for one in self.readable_snapshots()
         }
-        if paths:
-            sequences.setdefault(paths[-1], sys.maxsize)  # damaged, it is not passed over in silence
-        return sorted(paths, key=lambda path: sequences.get(path, int(path.name)))
+        return sorted((path for path in paths if sequences[path] <= up_to), key=sequences.__getitem__)
 
     def next_snapshot_path(self) -> Path:
         last = max((int(path.name) for path in self.snapshot_paths()), default=0)
@@ -166,12 +166,12 @@ class Workspace:
         if name is None:
             if not paths:
                 raise InputError(f"The workspace {self.path} has no snapshot. {_FIRST_LABEL}")
-            return Snapshot.open(self._by_reviews()[-1])
+            return Snapshot.open(self.in_sequence()[-1])
         numbered = [path for path in paths if str(name).isdecimal() and int(path.name) == int(str(name))]
         return Snapshot.open(numbered[0] if numbered else Path(name))
 
     def previous(self, snapshot: Snapshot) -> Snapshot | None:
         """The snapshot that comes just before this one, if it belongs to this workspace."""
-        paths = [path.resolve() for path in self._by_reviews()]
+        paths = [path.resolve() for path in self.in_sequence()]
         position = paths.index(snapshot.path.resolve()) if snapshot.path.resolve() in paths else 0
         return Snapshot.open(paths[position - 1]) if position else None

@@ -116,7 +116,10 @@ def test_retrying_january_leaves_february_the_latest(scripted, killed):
         label(planted(10, seed=1))
     scripted.fails, scripted.killed_after = None, float("inf")
     label(planted(20, seed=2))
-    assert len(retry()) == 10
+    retried = retry()
+    assert len(retried) == 10
+    assert killed or retried.attrs["summary"]["changed"]["since"] == "0001"
+    assert sentivote.status().attrs["summary"]["latest"] == ("0001" if killed else "0002")
     workspace = Workspace(Path(".sentivote"))
     assert len(workspace.snapshot().table) == 20
     assert len(workspace.previous(workspace.snapshot()).table) == 10

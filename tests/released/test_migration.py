@@ -1,5 +1,6 @@
 """A ledger of format 1 gains what format 2 records."""
 
+import random
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -8,6 +9,7 @@ import pandas as pd
 import pytest
 
 import sentivote
+from sentivote.engine.snapshots import settings_of
 from sentivote.keys import text_keys
 from sentivote.store import migration
 from sentivote.store.workspace import Workspace
@@ -78,3 +80,18 @@ def test_its_erasures_bar_edits_and_no_row_numbers(scripted):
     ]
     labels = label([*edited, planted(150, seed=2).drop(columns="id")], "free:a")
     assert labels.index[labels["status"] == "no_text"].tolist() == [6, 42]
+
+
+@pytest.mark.usefixtures("stored")
+def test_a_changed_byte_in_its_manifest_gives_no_traceback():
+    path = Path(".sentivote/snapshots/0003/manifest.json")
+    whole, refused = path.read_bytes(), 0
+    letters = [place for place, byte in enumerate(whole) if chr(byte).isalpha()]
+    for place in random.Random(0).sample(letters, 60):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        try:
+            snapshot = WORKSPACE.snapshot("3")
+            assert settings_of(snapshot.manifest) and len(snapshot.evidence()) == len(snapshot.identities())
+        except sentivote.InputError:
+            refused += 1
+    assert refused

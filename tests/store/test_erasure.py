@@ -6,9 +6,12 @@ import pytest
 import sentivote
 from sentivote import InputError
 from sentivote.engine.snapshots import refitted
+from sentivote.engine.training import Training
 from sentivote.keys import text_keys
+from sentivote.settings import Settings
 from sentivote.store import erasure
 from sentivote.store.workspace import Workspace
+from sentivote.trainers import TrainedStudent
 from tests.scripted import Killed, label, planted, vector_of
 
 pytestmark = pytest.mark.usefixtures("scripted")
@@ -259,3 +262,15 @@ def test_a_file_whose_every_review_was_forgotten_is_still_labelled():
     label(planted(2), "free:a")
     forget(id=["r0-0", "r0-1"])
     assert blank_ids(label(planted(2), "free:a")) == ["r0-0", "r0-1"]
+
+
+def test_a_model_killed_as_it_is_published_is_named(monkeypatch):
+    def save_and_die(model, folder, save=TrainedStudent.save):
+        save(model, folder)
+        raise Killed
+
+    labels = label(planted(120))
+    monkeypatch.setattr(TrainedStudent, "save", save_and_die)
+    with pytest.raises(Killed):
+        Training(None, Path("model"), None, Settings(student="tfidf")).run()
+    assert forget(id=labels["id"][:20])["models"] == [str(Path("model").resolve())]

@@ -162,18 +162,18 @@ class Adapter(Service):
 
     def ask(self, texts: Sequence[str], languages: Sequence[str]) -> list[Answer]:
         """Ask with no budget and no ledger. A run uses `ask_paying`."""
-        till = _OpenTill()
-        self.ask_paying(texts, languages, till)
-        return [till.answers.get(position, Failure("interrupted")) for position in range(len(texts))]
+        budget = _NoBudget()
+        self.ask_paying(texts, languages, budget)
+        return [budget.answers.get(position, Failure("interrupted")) for position in range(len(texts))]
 
-    def ask_paying(self, texts: Sequence[str], languages: Sequence[str], till: Budget) -> None:
+    def ask_paying(self, texts: Sequence[str], languages: Sequence[str], budget: Budget) -> None:
         groups: dict[str, list[Document]] = defaultdict(list)
         for position, (text, language) in enumerate(zip(texts, languages, strict=True)):
             document = self._document(position, text, language)
             groups[document.language if self.one_language_a_request else ""].append(document)
         size = self.texts_a_request
         requests = [group[at : at + size] for group in groups.values() for at in range(0, len(group), size)]
-        BatchSender(self._transport, till, self.usd_per_unit).run(requests, self.options.concurrency)
+        BatchSender(self._transport, budget, self.usd_per_unit).run(requests, self.options.concurrency)
 
     def stop(self) -> None:
         self._transport.breaker.interrupt()
@@ -203,7 +203,7 @@ class Adapter(Service):
             raise TimedOut from None
 
 
-class _OpenTill:
+class _NoBudget:
     def __init__(self) -> None:
         self.answers: dict[int, Answer] = {}
 
