@@ -54,7 +54,7 @@ def check_writable(path: str | Path, inputs: Iterable[object] = ()) -> None:
     files = (Path(source).expanduser() for source in inputs if isinstance(source, str | Path))
     if target.exists() and any(file.exists() and file.samefile(target) for file in files):
         raise InputError(
-            f"{path} is an input, now or earlier, and would be overwritten. Choose another name."
+            f"{path} is also an input, or was one, and would be overwritten. Choose another name."
         )
 
 
