@@ -1,7 +1,7 @@
 """A site's own sentences among its reviews: notices, promotion lines, canned replies and placeholders.
 
 Many customers may write the same complaint, and that must never be set aside. So a shared sentence is the
-site's only if customers would not write it so: see `_is_the_sites` and `_is_placeholder`.
+site's only if customers would not write it so: see `_is_the_sites` and `_placeholders`.
 """
 
 import re
@@ -20,6 +20,7 @@ from sentivote.text import letter_count
 _FEWEST_TEXTS, _SMALLEST_SHARE = 5, 0.005
 _FEWEST_PLACEHOLDERS = 4
 _NEARLY_ALL = 0.9
+_CLEAR_LEANING = 3  # standard deviations
 _MOST_LAYERS = 3
 _END_CHARACTERS = 1_000
 
@@ -27,11 +28,15 @@ _END_CHARACTERS = 1_000
 _BRACKETED_LETTERS = 12
 _ANY_RATING_LETTERS = 18
 _OWN_LINE_LETTERS = 25
+_PLACEHOLDER_LETTERS = 30
 _INLINE_LETTERS = 60
 _CERTAIN_LETTERS = 100
 
 _GAP = re.compile(r"(\s*\n\s*|(?<=[.!?…؟।\])])[ \t]+|(?<=[。！？】）])[ \t]*|[ \t]+(?=[\[(])|(?=[【（]))")
 _BRACKETED = re.compile(r"[\[(【（][^\[(【（]*[\])】）]\.?")
+_ABOUT_A_REVIEW = re.compile(
+    r"(?i)[ck]om+ent|review|re[cz]ens|\btext|yorum|ulasan|коммент|отзыв|评论|评价|コメント|レビュー|리뷰|تعليق"
+)
 _NOT_LETTERS = re.compile(r"[\W\d]+")
 
 
@@ -182,21 +187,22 @@ def _spans_ratings(stars: Floats, all_stars: Floats) -> bool:
 
 
 def _placeholders(sample: pd.DataFrame) -> Iterator[str]:
-    """Whole texts that stand for no text: long for a phrase that many rows share, and of every rating."""
+    """Whole texts that stand for no text: under every rating, and with no opinion."""
     rated = sample[sample["stars"].notna()]
     copies = rated["text"].value_counts()
     for text in copies.index[copies >= max(_FEWEST_PLACEHOLDERS, _SMALLEST_SHARE * len(rated))]:
-        if letter_count(text) >= _ANY_RATING_LETTERS and _is_placeholder(text, rated):
-            yield text
+        # Customers repeat short phrases too, so a short placeholder must say what it stands for.
+        if letter_count(text) >= _PLACEHOLDER_LETTERS or _ABOUT_A_REVIEW.search(text):
+            is_copy = rated["text"] == text
+            spans = _spans_ratings(rated["stars"][is_copy].to_numpy(), rated["stars"].to_numpy())
+            if spans and not _holds_opinion(text, rated[~is_copy].drop_duplicates()):
+                yield text
 
 
-def _is_placeholder(text: str, rated: pd.DataFrame) -> bool:
-    is_copy = rated["text"] == text
-    if not _spans_ratings(rated["stars"][is_copy].to_numpy(), rated["stars"].to_numpy()):
-        return False
-    # It holds an opinion if one of its words takes a side in the other texts.
-    others = rated[~is_copy].drop_duplicates()
-    return (
-        len(others) > 0
-        and WordLeanings(others["text"], others["stars"].to_numpy() >= 3.5).strongest(text) < 3
-    )
+def _holds_opinion(text: str, others: pd.DataFrame) -> bool:
+    """Whether one of its words takes a side: in the file's other reviews, or in an English word list."""
+    from afinn import Afinn
+
+    if others.empty or any(abs(score) > 1 for score in Afinn(emoticons=True).scores_with_pattern(text)):
+        return True
+    return WordLeanings(others["text"], others["stars"].to_numpy() >= 3.5).strongest(text) >= _CLEAR_LEANING

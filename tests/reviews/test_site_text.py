@@ -75,7 +75,15 @@ def test_a_customers_sentence_beside_the_sites_stays():
     assert read([notice + text for text in texts[:6]]).table["text"].tolist() == texts[:6]
 
 
-@pytest.mark.parametrize("placeholder", ["El cliente no dejó ningún comentario", "コメントはありません"])
+@pytest.mark.parametrize(
+    "placeholder",
+    [
+        "El cliente no dejó ningún comentario",
+        "コメントはありません",
+        "Kein Kommentar",
+        "Asiakas ei kirjoittanut mitään",
+    ],
+)
 def test_a_placeholder_under_every_rating_is_no_text(placeholder):
     reviews = read([*TEXTS, *[placeholder] * 6], [*STARS, 5, 5, 4, 1, 5, 2])
     assert reviews.table["text"].tolist() == TEXTS + [""] * 6
@@ -119,9 +127,16 @@ def test_an_opinion_under_every_rating_stays():
         f"Fatal, {text}" for text in BLAME + DETAILS
     ]
     others = [f"{text} {'!' * copy}".strip() for copy in range(2) for text in others]
-    texts = others + ["Un producto excelente"] * 6 + ["Bien"] * 6
+    texts = others + ["Un producto excelente para la cocina"] * 6 + ["Bien"] * 6
     stars = ([5] * 18 + [1] * 12) * 2 + [5, 5, 5, 5, 1, 1] * 2
     assert read(texts, stars).table["text"].tolist() == texts
+
+
+@pytest.mark.parametrize(
+    "text", ["El paquete nunca llegó", "Good value for the money and quick delivery", "Bad reviews are right"]
+)
+def test_an_opinion_under_every_rating_stays_in_a_small_file_too(text):
+    assert read([*TEXTS, *[text] * 6], [*STARS, 5, 5, 4, 1, 5, 2]).table["text"].tolist()[-1] == text
 
 
 def test_reviews_that_are_made_of_stock_phrases_stay_whole():
