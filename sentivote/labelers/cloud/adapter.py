@@ -86,7 +86,7 @@ class Adapter(Service):
         voter = self.vendor_voter
         prefix = "emulated-" if self.simulated else ""
         name = f"{voter.name}:{argument}" if argument else voter.name
-        self.voter = replace(voter, name=prefix + name, kind=prefix + voter.kind)
+        self.voter = replace(voter, name=prefix + name)
         breaker = CircuitBreaker(most_failures=min(10, options.concurrency + 2))
         self._transport = Transport(
             send=self._send_in_time,

@@ -201,7 +201,7 @@ def test_an_emulators_votes_are_kept_apart_whatever_its_port(monkeypatch, name):
         second = adapter(name, price=9, rate="1/s", timeout=1)
     assert (real.simulated, first.simulated) == (False, True)
     assert real.fingerprint != first.fingerprint == second.fingerprint
-    assert (first.voter.name, first.voter.kind) == (f"emulated-{real.voter.name}", f"emulated-{name}")
+    assert (first.voter.name, first.voter.kind) == (f"emulated-{real.voter.name}", name)
 
 
 @every_service

@@ -188,6 +188,16 @@ def test_thinking_outside_the_largest_limit_stops_the_service(monkeypatch):
     assert "8,920 output tokens" in budget.answers[49].reason
 
 
+@pytest.mark.parametrize("quirk", [None, "gemini"])
+def test_a_run_uses_its_budget_and_books_what_the_server_billed(server, quirk):
+    service = server.services["llm"]
+    change(service, quirk=quirk)
+    pd.DataFrame({"text": reviews(200)}).to_csv("in.csv", index=False)
+    labels = label("in.csv", "llm:a", ask_all=True, budget=0.01, options={"llm": QUICK | {"price": 1}})
+    assert labels.attrs["summary"]["cost_usd"] == pytest.approx(service.counts.usd)
+    assert 0.009 < service.counts.usd <= 0.01
+
+
 def test_refunds_are_spent(server):
     labeler = adapter("llm", answer_tokens=1000)
     reservation = labeler.units(reviews(60)[-1]) / 1e6
