@@ -15,6 +15,7 @@ from sentivote.reports.error_rate import LabelError, describe_error
 from sentivote.reports.review.choosing import doubtful_rows, population, random_rows, reading_minutes
 from sentivote.reports.review.reading import read_sheet
 from sentivote.reports.review.writing import write_sheet
+from sentivote.reviews import as_written
 from sentivote.reviews.writing import check_writable
 from sentivote.sentiment import NO_LABEL, label_codes
 from sentivote.settings import Settings
@@ -139,7 +140,7 @@ def review_import(sheet: str | Path, *, settings: Settings) -> pd.DataFrame:
         error=error,
         notes=[measured, *_notes(labels, stored, earlier, snapshot)],
     )
-    return with_summary(table[snapshot.public_columns], summary)
+    return with_summary(table[snapshot.public_columns].assign(text=as_written(table, "_written")), summary)
 
 
 def _in_no_snapshot(keys: set[str], workspace: Workspace) -> set[str]:

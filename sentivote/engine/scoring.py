@@ -81,8 +81,6 @@ def score_reviews(
         raise InputError("No reviews were given. Pass a file, a DataFrame or some texts.")
     if out:
         check_out(out, settings, files)
-        if (folder / out.name).exists() and out.resolve().parent == folder.resolve():
-            raise InputError(f"{out} is a part of the model. Choose another --out.")
     model = load_model(folder, settings.full_precision)
     statuses, labels, languages = Counter[str](), Counter[str](), Counter[str]()
     agreement, fitted, notes = AgreementCounts(), 0, list[str]()
