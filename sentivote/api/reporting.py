@@ -15,6 +15,7 @@ from sentivote.reports.page.changes import changes_section
 from sentivote.reports.page.examples import examples_section
 from sentivote.reports.page.gold import gold_section
 from sentivote.reports.page.groups import group_by
+from sentivote.reports.page.languages import languages_section
 from sentivote.reports.page.overview import overview
 from sentivote.reports.page.panel import labelers_section, stars_section
 from sentivote.reports.page.render import render
@@ -26,6 +27,7 @@ from sentivote.sentiment import LABELS
 from sentivote.settings import Settings
 from sentivote.store.spending import spending_by_month
 from sentivote.store.workspace import Workspace
+from sentivote.summaries import LanguageFigures
 
 _MOST_STUDENTS = 4
 
@@ -38,6 +40,7 @@ class ReportSummary(TypedDict):
     alpha: float | None
     cost_usd: float
     error: LabelError | None
+    by_language: dict[str, LanguageFigures]
     verdict: list[str]
 
 
@@ -84,6 +87,7 @@ def report(
     labels = [label for code, label in enumerate(LABELS) if code in classes or shares[label].any()]
     sections = [
         shares_section(shares, grouping, labels),
+        languages_section(run.get("by_language", {})),
         changes_section(workspace, shown),
         labelers_section(shown),
         stars_section(table),
@@ -101,6 +105,7 @@ def report(
         alpha=run["alpha"],
         cost_usd=run["cost_usd"],
         error=error,
+        by_language=run.get("by_language", {}),
         verdict=top.sentences(),
     )
     return with_summary(shares, summary)

@@ -7,7 +7,9 @@ from sentivote.reports.wording import counted, percent
 from sentivote.sentiment import Status
 
 # With a few hundred texts every student is weak, and a student repeats the mistakes of its labels.
-FEWEST_TEXTS, FEWEST_OF_A_SECOND_LABEL, MOST_ERROR = 500, 50, 0.2
+FEWEST_TEXTS, FEWEST_OF_A_SECOND_LABEL = 500, 50
+# By the figure's source. The consensus's own estimate misses the mistakes that the labelers share.
+MOST_ERROR = {"sample": 0.2, "model": 0.15}
 
 
 def too_few(table: pd.DataFrame) -> str | None:
@@ -21,6 +23,6 @@ def too_few(table: pd.DataFrame) -> str | None:
 
 
 def too_wrong(error: LabelError | None) -> str | None:
-    if error and error["kept"] and (rate := error["kept"]["rate"]) > MOST_ERROR:
+    if error and error["kept"] and (rate := error["kept"]["rate"]) > MOST_ERROR[error["source"]]:
         return f"About {percent(rate)} of the kept labels are wrong, which is too many to train on."
     return None

@@ -60,7 +60,7 @@ def test_a_whole_report():
     assert page.shares.attrs["summary"]["error"]["kept"]["rate"] == pytest.approx(
         1 - kept["confidence"].mean()
     )
-    assert f"consensus {(labels['label'] == reviews['truth']).mean():.1%}" in page.text
+    assert f"consensus 400 {(labels['label'] == reviews['truth']).mean():.1%}" in page.text
     assert set(page.charts) == {
         "Labels by labeler", "Krippendorff’s alpha", "Correlation", "Stars by labeler and label",
         "Stars by label", "Sentiment minus rating", "ROC", "Precision and recall", "Confusion",
@@ -133,6 +133,22 @@ def test_training_is_not_advised_on_labels_that_a_sample_shows_to_be_wrong():
     sentivote.review_import("sheet.xlsx")
     text = Page().text
     assert ("too many to train on" in text, "sentivote train" in text) == (True, False)
+
+
+def test_rows_labelers_and_likely_error_by_language():
+    reviews = planted(90)
+    reviews["text"] = np.where(
+        reviews.index < 60,
+        reviews["text"] + ", and it came in a box that was far too big for it",
+        reviews["text"].str[9:] + " Die Lieferung kam gestern an, und die Verpackung war viel zu groß dafür",
+    )
+    labels = label(reviews, "free:a,paid:b", language=None, ask_all=True, budget=1)
+    page, doubt = Page(), 1 - labels["confidence"]
+    assert (
+        f"en 60 {doubt[:60].mean():.1%} {doubt[:60][labels['status'] == 'kept'].mean():.1%} a, b" in page.text
+    )
+    assert re.search(rf"de 30 {doubt[60:].mean():.1%} \S+ b ", page.text)
+    assert page.shares.attrs["summary"]["by_language"]["de"]["voters"] == ["b"]
 
 
 def test_a_task_with_two_classes_shows_no_neutral(monkeypatch):

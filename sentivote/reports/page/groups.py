@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from sentivote.errors import InputError
+from sentivote.reviews.names import original
 
 _ISO_MONTH = r"^((?:1[89]|2[01])\d\d-(?:0[1-9]|1[0-2]))(?:-\d\d(?:[ T].*)?)?$"
 _LEAST_SHARE_OF_DATES = 0.9
@@ -34,8 +35,10 @@ def group_by(table: pd.DataFrame, column: str) -> Grouping:
             f"The snapshot has no column '{column}'; it has {', '.join(offered)}. To store it, label "
             f"the file again with --keep '{column}': no labeler is asked twice."
         )
-    cells = table[column].astype("str").str.strip().replace("", None)
-    if pd.api.types.is_float_dtype(table[column]):
+    # The user's own `language`, if it was kept, rather than ours.
+    stored = table[original(column) if original(column) in offered else column]
+    cells = stored.astype("str").str.strip().replace("", None)
+    if pd.api.types.is_float_dtype(stored):
         cells = cells.str.removesuffix(".0")
     months = _months(cells.dropna().drop_duplicates(), column)
     values = cells if months is None else cells.map(months)
