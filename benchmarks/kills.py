@@ -62,7 +62,10 @@ def serve_emulators(pipe, seed):
         idle = threading.active_count()
         while texts := pipe.recv():
             urlopen(f"{server.url}/counts").close()  # accepted after whatever a killed process had sent
+            deadline = time.monotonic() + 30
             while threading.active_count() > idle:
+                if time.monotonic() > deadline:
+                    raise SystemExit("A connection to the emulators stayed open after its process ended.")
                 time.sleep(0.001)
             services = {name: server.services[name] for name in SERVICES}
             received = {(name, text): one.received[text] for name, one in services.items() for text in texts}
@@ -205,6 +208,7 @@ def main():
     ours, theirs = multiprocessing.Pipe()
     server = multiprocessing.Process(target=serve_emulators, args=(theirs, arguments.seed), daemon=True)
     server.start()
+    theirs.close()
     os.environ.update(ours.recv())
     labeling._in_a_flow = lambda run, settings: carry_out(run.id, settings, Executor())
     RunBudget.settle = settle_and_acknowledge
@@ -212,6 +216,7 @@ def main():
     trial, workspaces = Trial(ours, arguments.seed), 0
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         warm_up()
+    gc.collect()  # closes the warm-up's connections, which the emulators would wait for
     gc.freeze()  # or each fork would copy the pages that the collector walks
     while trial.kills.total() - trial.kills["forget", False] < arguments.kills:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):

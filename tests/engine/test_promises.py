@@ -53,7 +53,7 @@ FILES = {
 }
 REVIEWS = sorted({review for file in FILES.values() for review in file}, key=str)
 
-budgets = st.sampled_from([AMPLE, 0, 2, 4])
+budgets = st.sampled_from([2, AMPLE, 0, 4])
 failures = st.sampled_from([None, "lovely", "Order"])
 kills = st.none() | st.integers(0, 24)
 
@@ -131,9 +131,9 @@ class Promises(RuleBasedStateMachine):
         corrected = rows[rows["text"].isin(self.corrections)]
         assert corrected["label"].tolist() == corrected["text"].map(self.corrections).tolist()
 
-    @initialize(budget=budgets, failing=failures)
-    def first_month(self, budget, failing):
-        self.label(["january.csv"], budget, failing, None, False)
+    @initialize(budget=budgets, failing=failures, kill=st.integers(12, 24))
+    def first_month(self, budget, failing, kill):
+        self.label(["january.csv"], budget, failing, kill, again=True)
 
     @rule(
         files=st.lists(st.sampled_from(list(FILES)), min_size=1, max_size=2, unique=True),
