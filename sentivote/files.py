@@ -5,11 +5,12 @@ import json
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
 from sentivote.errors import InputError, SentivoteError
@@ -46,6 +47,14 @@ def saved(target: Path) -> Iterator[Path]:
             f"{target} could not be written ({error.__context__ or error}). Check the disk's free space, "
             "then run the same command again."
         ) from error
+
+
+def locked(lock_file: Path, if_taken: str) -> AbstractContextManager[object]:
+    """Keep other processes out of a `with` block. If one is in it, raise InputError and do not wait."""
+    try:
+        return FileLock(lock_file).acquire(timeout=0)
+    except Timeout:
+        raise InputError(if_taken) from None
 
 
 def remove(path: Path) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from sentivote.keys import text_keys
+from sentivote.summaries import InputFile
 
 # Many customers write "Good product". Nobody repeats this many characters by chance.
 DISTINCTIVE_CHARACTERS = 50
@@ -54,7 +55,7 @@ def id_kind(column: str | None, rows: pd.DataFrame) -> IdKind:
 
 
 def identities(
-    table: pd.DataFrame, files: Sequence[Mapping[str, Any]] = (), id_column: str | None = "id"
+    table: pd.DataFrame, files: Sequence[InputFile] = (), id_column: str | None = "id"
 ) -> pd.DataFrame:
     """The `id`, `key`, `source` and `kind` of reviews as read or as stored, with any text and other keys.
 
@@ -68,7 +69,7 @@ def identities(
     rows = rows.reset_index(drop=True).replace({"key": {text_keys([""])[0]: ""}})
     position = table["_row"].to_numpy() if "_row" in table else np.arange(len(table))
     rows["source"] = np.searchsorted(np.cumsum([file["rows"] for file in files[:-1]]), position, "right")
-    kinds = [file.get("ids") for file in files] or [None]
+    kinds: list[str | None] = [file.get("ids") for file in files] or [None]
     for source in (source for source, kind in enumerate(kinds) if kind is None):
         own = (rows["source"] == source).to_numpy()
         row_numbers = (rows["id"][own] == (position[own] + 1).astype(str)).all() and (source or not id_column)

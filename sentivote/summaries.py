@@ -5,6 +5,13 @@ from typing import Any, NotRequired
 from typing_extensions import TypedDict
 
 
+class InputFile(TypedDict):
+    path: str
+    sha256: str
+    rows: int
+    ids: NotRequired[str]  # an IdKind
+
+
 class ColumnsRead(TypedDict):
     text: list[str]
     rating: str | None

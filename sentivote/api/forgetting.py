@@ -39,6 +39,7 @@ def forget(reviews: Source, *, settings: Settings) -> pd.DataFrame:
     workspace.require()
     with workspace.writing() as ledger:
         listed = _listed(reviews, settings, [run.request["layout"] for run in runs.all_runs(ledger)])
+        listed = listed[(listed["id"] != "") | (listed["key"] != "")].reset_index(drop=True)
         erasure = Erasure(workspace, ledger, listed)
         erased = erasure.carry_out({folder: _seen_by(folder, erasure.keys) for folder, _ in ledger.models()})
     entries = listed.drop_duplicates("entry").set_index("entry")
@@ -51,16 +52,16 @@ def forget(reviews: Source, *, settings: Settings) -> pd.DataFrame:
             + " ".join(erasure.damaged),
             cells=f"Not found: {names.quoted(not_found, 5)}.",
         )
-    witnesses = sorted(erased.witnesses)
+    recipients = sorted(erased.recipients)
     summary = ForgetSummary(
         reviews=len(entries) - len(missed),
         not_found=not_found,
         snapshots=erased.rows_by_snapshot,
-        services=[name for kind, name in witnesses if kind == "service"],
-        models=[name for kind, name in witnesses if kind == "model"],
+        services=[name for kind, name in recipients if kind == "service"],
+        models=[name for kind, name in recipients if kind == "model"],
         damaged=list(erasure.damaged),
     )
-    return with_summary(pd.DataFrame(witnesses, columns=["kind", "name"]), summary)
+    return with_summary(pd.DataFrame(recipients, columns=["kind", "name"]), summary)
 
 
 def _seen_by(model: str, keys: list[str]) -> set[str]:
@@ -83,7 +84,7 @@ def _listed(source: Source, settings: Settings, layouts: list[ColumnsRead]) -> p
         lines = review_text(pd.Series([table.columns[0], *table.iloc[:, 0]]))
         listed = pd.concat([listing(lines), listing([""] * len(lines), lines)])
         listed["entry"] -= 1
-        return listed[(listed["id"] != "") | (listed["key"] != "")].reset_index(drop=True)
+        return listed
 
     # Beside ids, a column of some other name is as likely a reason for the request as a review.
     if has_text or not (ways or id_column):
@@ -91,8 +92,7 @@ def _listed(source: Source, settings: Settings, layouts: list[ColumnsRead]) -> p
     ids = table[id_column].str.strip() if id_column else None
     plainly = Settings(rating="none", id="none", encoding=settings.encoding, keep_site_text=True)
     readings = (read_reviews(source, plainly.model_copy(update={"text": way})).table for way in ways)
-    listed = pd.concat([_with_former_keys(ids, table) for table in readings] or [listing(ids)])
-    return listed[(listed["id"] != "") | (listed["key"] != "")].reset_index(drop=True)
+    return pd.concat([_with_former_keys(ids, table) for table in readings] or [listing(ids)])
 
 
 def _with_former_keys(ids: pd.Series | None, reviews: pd.DataFrame) -> pd.DataFrame:

@@ -1,25 +1,22 @@
 """`label`, `quote` and `retry`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from sentivote.api.verbs import verb, with_summary
-from sentivote.engine.inputs import FLEETING, Sources, check_out, read_inputs
+from sentivote.engine.inputs import NEVER_STORED, Sources, check_out, read_inputs
 from sentivote.engine.output import deliver
 from sentivote.engine.quoting import quote_of
-from sentivote.engine.starting import NewRun, ending, new_run, not_approved, runs_to_retry
+from sentivote.engine.starting import Confirm, ending, new_run, runs_to_retry
 from sentivote.reviews import Source, check_cells
 from sentivote.sentiment import Status
 from sentivote.settings import Settings, checked
 from sentivote.store import runs
 from sentivote.store.spending import spent_by_run
 from sentivote.store.workspace import Workspace
-from sentivote.summaries import LabelSummary, Quote
-
-Confirm = Callable[[Quote], bool]
+from sentivote.summaries import LabelSummary
 
 _MOST_PATHS_RECORDED = 100
 
@@ -44,7 +41,8 @@ def label(
     workspace = Workspace(settings.workspace)
     with workspace.writing() as ledger:
         new = new_run(inputs, ledger)
-        run = new.begin(_approved(new, confirm))
+        new.check(confirm)
+        run = new.begin()
         with ending(workspace, ledger, [run]) as summaries:
             summaries.append(_in_a_flow(run, new.settings))
             labels = deliver(summaries[0], inputs.reviews, out)
@@ -79,18 +77,16 @@ def retry(
         retries = runs_to_retry(given, ledger)
         if out:
             check_cells(out, [new.staged for new in retries[-1:]])
-        quotes = [_approved(new, confirm) for new in retries]
-        begun = [new.begin(quote) for new, quote in zip(retries, quotes, strict=True)]
+        for new in retries:
+            new.check(confirm)
+        begun = [new.begin() for new in retries]
+        numbers = {number for run in begun for number in run.sharing_a_budget}
         with ending(workspace, ledger, begun) as summaries:
             for new, run in zip(retries, begun, strict=True):
                 own = new.settings
                 if given.budget is not None:  # one budget for them all
-                    others = {
-                        number for one in begun for number in one.sharing_a_budget
-                    } - run.sharing_a_budget
-                    own = own.model_copy(
-                        update={"budget": max(0, given.budget - spent_by_run(ledger, *others))}
-                    )
+                    left = given.budget - spent_by_run(ledger, *(numbers - run.sharing_a_budget))
+                    own = own.model_copy(update={"budget": max(0, left)})
                 summaries.append(_in_a_flow(run, own))
             return deliver(_together(summaries, workspace), None, out)
 
@@ -109,14 +105,6 @@ def _together(retried: list[LabelSummary], workspace: Workspace) -> LabelSummary
     }
 
 
-def _approved(new: NewRun, confirm: Confirm | None) -> Quote | None:
-    """Check the run. Returns the quote, if it has no budget and the user agrees to spend that."""
-    quote = new.check()
-    if quote and not (confirm and confirm(quote)):
-        raise not_approved(quote)
-    return quote
-
-
 def _in_a_flow(run: runs.Run, settings: Settings) -> LabelSummary:
     # Prefect takes seconds to start, so bad input is reported before it is imported.
     from sentivote.flows.server import prefect_api, warm_up
@@ -126,4 +114,4 @@ def _in_a_flow(run: runs.Run, settings: Settings) -> LabelSummary:
 
     paths = [file["path"] for file in run.request["inputs"][:_MOST_PATHS_RECORDED]]
     with prefect_api():
-        return label_flow(paths, settings.model_dump(mode="json", include=FLEETING), run=run.id)
+        return label_flow(paths, settings.model_dump(mode="json", include=NEVER_STORED), run=run.id)

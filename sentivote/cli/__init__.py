@@ -57,7 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack the reviews' script
     given = vars(_parser().parse_args(argv))
     try:
-        return int(given.pop("command")(given))
+        return int(given.pop("command").execute(given))
     except (SentivoteError, OSError, sqlite3.OperationalError) as error:
         print(f"sentivote: {full_message(error)}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else FAILED

@@ -3,7 +3,6 @@
 import argparse
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import sentivote
@@ -21,30 +20,42 @@ def argument(name: str, metavar: str, help: str, **keywords: Any) -> Argument:
     return name, {"metavar": metavar, "help": help, **keywords}
 
 
-@dataclass(frozen=True)
 class Command:
-    name: str
-    help: str
-    arguments: tuple[Argument, ...]
-    lines: Callable[[Any], Iterable[str]]
-    run: Callable[..., Any] | None
-    incomplete: Callable[[Any], object] | None
+    """Declares a command, as a decorator of the function that puts its summary in words.
 
-    @property
-    def verb(self) -> str:
-        return self.name.replace(" ", "_")
+    `run` stands in for the verb: it gets whether `--json` was given, then the keywords, and returns the
+    summary. `incomplete` says from the summary whether work remains, which gives exit status 3. The
+    `callbacks` go to the verb.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        help: str,
+        *arguments: Argument,
+        run: Callable[..., Any] | None = None,
+        incomplete: Callable[[Any], object] | None = None,
+        **callbacks: Callable[[Any], object],
+    ) -> None:
+        self.name, self.verb, self.help, self._arguments = name, name.replace(" ", "_"), help, arguments
+        self._run, self._incomplete, self._callbacks = run, incomplete, callbacks
+
+    def __call__(self, lines: Lines) -> Lines:
+        self._lines: Callable[[Any], Iterable[str]] = lines
+        COMMANDS.append(self)
+        return lines
 
     def add_flags(self, parser: argparse.ArgumentParser) -> None:
-        for name, keywords in self.arguments:
+        for name, keywords in self._arguments:
             parser.add_argument(name, **keywords)
         for option in options_of(self.verb):
             usage, default = option.metadata, default_of(option)
             keywords = {"action": "store_true"} if default is False else {"metavar": usage["metavar"]}
             if isinstance(default, tuple | dict):
                 keywords["action"] = "append"
-            described = usage["help"] + (
-                f": {', '.join(usage['choices'].names())}" if usage["choices"] else ""
-            )
+            described = usage["help"]
+            if usage["choices"]:
+                described += f": {', '.join(usage['choices'].names())}"
             if default or type(default) is int:
                 described += f" (default: {', '.join(default) if isinstance(default, tuple) else default})"
             flag = usage["flag"] or "--" + option.name.replace("_", "-")
@@ -52,42 +63,21 @@ class Command:
             parser.add_argument(flag, dest=option.name, default=None, help=described, **keywords)
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
-    def __call__(self, given: dict[str, Any]) -> int:
+    def execute(self, given: dict[str, Any]) -> int:
         """Run the verb and print its summary. Returns the exit status."""
         given = {name: value for name, value in given.items() if value is not None}
         as_json = given.pop("json")
         if "options" in given:
             given["options"] = nested_options(given["options"])
-        summary = self.run(as_json, **given) if self.run else summary_of(self.verb, **given)
-        print(json.dumps(summary, indent=1, allow_nan=False) if as_json else "\n".join(self.lines(summary)))
-        return INCOMPLETE if self.incomplete and self.incomplete(summary) else 0
+        if self._run:
+            summary = self._run(as_json, **given)
+        else:
+            summary = getattr(sentivote, self.verb)(**given, **self._callbacks).attrs["summary"]
+        print(json.dumps(summary, indent=1, allow_nan=False) if as_json else "\n".join(self._lines(summary)))
+        return INCOMPLETE if self._incomplete and self._incomplete(summary) else 0
 
 
 COMMANDS: list[Command] = []
-
-
-def command(
-    name: str,
-    help: str,
-    *arguments: Argument,
-    run: Callable[..., Any] | None = None,
-    incomplete: Callable[[Any], object] | None = None,
-) -> Callable[[Lines], Lines]:
-    """Declare a command, on the function that puts its summary in words.
-
-    `run` stands in for the verb: it gets whether `--json` was given, then the keywords, and returns the
-    summary. `incomplete` says from the summary whether work remains, which gives exit status 3.
-    """
-
-    def declare(lines: Lines) -> Lines:
-        COMMANDS.append(Command(name, help, arguments, lines, run, incomplete))
-        return lines
-
-    return declare
-
-
-def summary_of(verb: str, **given: Any) -> Any:
-    return getattr(sentivote, verb)(**given).attrs["summary"]
 
 
 def nested_options(assignments: list[str]) -> dict[str, dict[str, str]]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from sentivote.cli.commands import argument, command
+from sentivote.cli.commands import Command, argument
 from sentivote.errors import InputError
 
 
@@ -51,7 +51,7 @@ def _emulator(port: int = 0, latency: float = 0, faults: float = 0, options: Any
         raise InputError(f"Port {port} cannot be used ({error}). Pass another --port.") from None
 
 
-@command(
+@Command(
     "emulate",
     "serve the cloud emulators on loopback",
     argument("--port", "N", "the port (default: any free one)", type=int),

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from sentivote.cli.commands import argument, command
+from sentivote.cli.commands import Command, argument
 
 if TYPE_CHECKING:
     from sentivote.reports.evaluation import Evaluation, Figures
@@ -17,7 +17,7 @@ _LEFT_OUT = {
 }
 
 
-@command(
+@Command(
     "evaluate",
     "score labels against gold",
     argument("labels", "FILE", "what label, fuse or score wrote, or a snapshot folder"),
@@ -70,22 +70,17 @@ def _leads(summary: "Evaluation") -> Iterator[str]:
 
 def _slices(summary: "Evaluation") -> Iterator[str]:
     if slices := summary["slices"]:
-        rows = [
-            [name, *(_number(each["accuracy"][name]) for each in slices)] for name in slices[0]["accuracy"]
-        ]
-        yield from _aligned(
-            [["accuracy on", *(f"{each['slice']} ({each['rows']:,})" for each in slices)], *rows]
-        )
+        header = ["accuracy on", *(f"{each['slice']} ({each['rows']:,})" for each in slices)]
+        names = slices[0]["accuracy"]
+        rows = [[name, *(_number(each["accuracy"][name]) for each in slices)] for name in names]
+        yield from _aligned([header, *rows])
 
 
 def _curve(summary: "Evaluation") -> Iterator[str]:
     if curve := summary["curve"]:
-        yield from _aligned(
-            [
-                ["most confident share", *(_number(point["share"], 100, ".0f") for point in curve)],
-                ["its error", *(_number(point["error"]) for point in curve)],
-            ]
-        )
+        shares = ["most confident share", *(_number(point["share"], 100, ".0f") for point in curve)]
+        errors = ["its error", *(_number(point["error"]) for point in curve)]
+        yield from _aligned([shares, errors])
     for kept in summary["kept"]:
         rule = "with the rating filter" if kept["method"] != summary["subject"] else "by its statuses"
         error = _with_interval(kept, "error", 100, ".1f")

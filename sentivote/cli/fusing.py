@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from sentivote.cli.commands import argument, command
-from sentivote.cli.summaries import agreement_line, counts, describe_layout, line
+from sentivote.cli.commands import Command, argument
+from sentivote.cli.summaries import consensus_lines, counts, describe_layout, line
 
 if TYPE_CHECKING:
     from sentivote.api.fusing import FuseSummary
 
 
-@command(
+@Command(
     "fuse",
     "turn votes that you already have into labels",
     argument("votes", "VOTES", "a file of id, labeler, label and optionally confidence"),
@@ -23,9 +23,7 @@ def _lines(summary: "FuseSummary") -> Iterator[str]:
     if summary["layout"]:
         yield line("", describe_layout(summary["layout"]))
     yield line("Votes", counts(summary["votes"]))
-    yield line("Labels", f"{counts(summary['labels'])} (by {summary['consensus']})")
-    yield line("Status", counts(summary["status"]))
-    yield agreement_line(summary["agreement"])
+    yield from consensus_lines(summary)
     if reliabilities := summary["reliabilities"]:
         estimates = ", ".join(f"{name} {share:.0%}" for name, share in reliabilities.items())
         yield line("Labelers", f"estimated reliability: {estimates}")

@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from sentivote.cli.commands import argument, command, summary_of
+from sentivote.cli.commands import Command, argument
 from sentivote.cli.summaries import (
-    agreement_line,
+    consensus_lines,
     counts,
     describe_layout,
     dollars,
@@ -23,10 +23,6 @@ _REVIEWS = argument("reviews", "FILE", "a file of reviews, or a folder of them",
 _OUT = argument("--out", "FILE", "write the labels here, in the format of its extension")
 
 
-def _confirming(verb: str) -> Any:
-    return lambda as_json, **given: summary_of(verb, confirm=_confirm, **given)
-
-
 def _confirm(quote: "Quote") -> bool:
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return False
@@ -39,29 +35,18 @@ def _pending(summary: "LabelSummary") -> int:
     return summary["status"].get("pending", 0) + summary.get("pending_in_other_runs", 0)
 
 
-@command(
-    "retry",
-    "ask again only what failed or was interrupted",
-    _OUT,
-    run=_confirming("retry"),
-    incomplete=_pending,
+@Command(
+    "retry", "ask again only what failed or was interrupted", _OUT, incomplete=_pending, confirm=_confirm
 )
-@command(
-    "label",
-    "label reviews and publish a snapshot",
-    _REVIEWS,
-    _OUT,
-    run=_confirming("label"),
-    incomplete=_pending,
+@Command(
+    "label", "label reviews and publish a snapshot", _REVIEWS, _OUT, incomplete=_pending, confirm=_confirm
 )
 def _label_lines(summary: "LabelSummary") -> Iterator[str]:
     if summary.get("retried") == 0:
         yield "Nothing had failed. The latest snapshot:"
     yield line("Read", f"{summary['rows']:,} rows, {summary['texts']:,} distinct texts")
     yield line("", describe_layout(summary["layout"]))
-    yield line("Labels", f"{counts(summary['labels'])} (by {summary['consensus']})")
-    yield line("Status", counts(summary["status"]))
-    yield agreement_line(summary["agreement"])
+    yield from consensus_lines(summary)
     yield line("Asked", counts(summary["asked"]))
     yield from language_lines(summary)
     if summary["cut"]:
@@ -70,10 +55,8 @@ def _label_lines(summary: "LabelSummary") -> Iterator[str]:
         yield line("Audit", _audit(summary["audit"]))
     yield from _money_lines(summary)
     if (changed := summary["changed"]) and changed["of"]:
-        yield line(
-            "Changed",
-            f"{changed['rows']:,} of the {changed['of']:,} labels also in snapshot {changed['since']}",
-        )
+        also = f"{changed['of']:,} labels also in snapshot {changed['since']}"
+        yield line("Changed", f"{changed['rows']:,} of the {also}")
     if summary["simulated"]:
         yield line("Note", f"These votes come from no real service: {', '.join(summary['simulated'])}.")
     yield from (line("Note", note) for note in summary["notes"])
@@ -102,7 +85,7 @@ def _money_lines(summary: "LabelSummary") -> Iterator[str]:
         yield line("", f"{service['labeler']} {dollars(service['cost_usd'])}{added}")
 
 
-@command("quote", "what a run would send and cost; sends nothing", _REVIEWS)
+@Command("quote", "what a run would send and cost; sends nothing", _REVIEWS)
 def quote_lines(quote: "Quote") -> Iterator[str]:
     yield line("Read", f"{quote['rows']:,} rows, {quote['texts']:,} distinct texts")
     yield line("", describe_layout(quote["layout"]))

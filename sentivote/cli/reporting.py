@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from sentivote.cli.commands import argument, command
+from sentivote.cli.commands import Command, argument
 
 if TYPE_CHECKING:
     from sentivote.api.reporting import ReportSummary
 
 
-@command(
+@Command(
     "report",
     "write a snapshot up as one HTML file",
     argument("snapshot", "SNAPSHOT", "a number or folder (default: the latest)", nargs="?"),

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from sentivote.cli.commands import argument, command
+from sentivote.cli.commands import Command, argument
 
 if TYPE_CHECKING:
     from sentivote.api.reviewing import ImportSummary, SheetSummary
 
 
-@command(
+@Command(
     "review export",
     "write a sheet of rows to label, from the latest snapshot",
     argument("out", "FILE", "the .xlsx file to write"),
@@ -24,7 +24,7 @@ def _export_lines(summary: "SheetSummary") -> Iterator[str]:
     yield f"Fill in as much as you like, then run: sentivote review import {summary['out']}"
 
 
-@command(
+@Command(
     "review import",
     "store a sheet's labels and publish a new snapshot",
     argument("sheet", "FILE", "the sheet, filled in wholly or in part"),

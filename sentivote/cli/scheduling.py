@@ -3,20 +3,14 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from sentivote.cli.commands import argument, command, summary_of
+from sentivote.cli.commands import Command, argument
 from sentivote.cli.labeling import quote_lines
 from sentivote.cli.summaries import counts, dollars, line
 
 if TYPE_CHECKING:
     from sentivote.summaries import ScheduleSummary
-
-
-def _schedule(as_json: bool, **given: Any) -> Any:
-    return summary_of(
-        "schedule", on_ready=lambda summary: print(*_ready_lines(summary), sep="\n", file=sys.stderr), **given
-    )
 
 
 def _ready_lines(summary: "ScheduleSummary") -> Iterator[str]:
@@ -32,7 +26,7 @@ def _ready_lines(summary: "ScheduleSummary") -> Iterator[str]:
     )
 
 
-@command(
+@Command(
     "schedule",
     "label what is new, on a timetable",
     argument("path", "PATH", "a file of reviews, or a folder of them"),
@@ -41,7 +35,7 @@ def _ready_lines(summary: "ScheduleSummary") -> Iterator[str]:
     argument("--out", "FILE", "write the labels here after each run"),
     argument("--retrain", "DIR", "save a new model in here whenever the labels change"),
     argument("--port", "N", "of the local Prefect server (default: any free one)", type=int),
-    run=_schedule,
+    on_ready=lambda summary: print(*_ready_lines(summary), sep="\n", file=sys.stderr),
 )
 def _stopped_lines(summary: "ScheduleSummary") -> Iterator[str]:
     states = Counter(str(run["state"]) for run in summary["runs"])

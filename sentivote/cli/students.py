@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from sentivote.cli.commands import argument, command
+from sentivote.cli.commands import Command, argument
 from sentivote.cli.summaries import counts, describe_layout, line
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def _score(as_json: bool, **given: Any) -> Any:
     return summary
 
 
-@command(
+@Command(
     "train",
     "train a student on kept labels",
     argument("source", "SNAPSHOT|FILE", "labelled reviews (default: the latest snapshot)", nargs="?"),
@@ -56,7 +56,7 @@ def _train_lines(summary: "TrainSummary") -> Iterator[str]:
     yield from _closing_lines(summary)
 
 
-@command(
+@Command(
     "score",
     "label reviews with a model",
     _MODEL,
@@ -80,7 +80,7 @@ def _score_lines(summary: "ScoreSummary") -> Iterator[str]:
     yield from _closing_lines(summary)
 
 
-@command(
+@Command(
     "export",
     "write a model as ONNX",
     _MODEL,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sentivote.summaries import Agreement, Failures, LabelCounts
+    from sentivote.summaries import Failures, LabelCounts
 
 _MOST_LANGUAGES = 8
 
@@ -21,17 +21,15 @@ def line(topic: str, text: str) -> str:
     return f"{topic:<11}{text}"
 
 
-def agreement_line(agreement: "Agreement") -> str:
-    alpha = agreement["alpha"]
-    parts = [
-        f"alpha undefined ({agreement['reason']})"
-        if alpha is None
-        else f"alpha {alpha:.3f} ({agreement['band']})"
-    ]
+def consensus_lines(summary: "LabelCounts") -> Iterator[str]:
+    yield line("Labels", f"{counts(summary['labels'])} (by {summary['consensus']})")
+    yield line("Status", counts(summary["status"]))
+    alpha, agreement = summary["alpha"], summary["agreement"]
+    text = f"undefined ({agreement['reason']})" if alpha is None else f"{alpha:.3f} ({agreement['band']})"
     if agreement["raw"] is not None:
         shares = ", ".join(f"{share:.0%} {label}" for label, share in agreement["shares"].items())
-        parts.append(f"raw {agreement['raw']:.1%} on {agreement['rows']:,} reviews; votes {shares}")
-    return line("Agreement", "; ".join(parts))
+        text += f"; raw {agreement['raw']:.1%} on {agreement['rows']:,} reviews; votes {shares}"
+    yield line("Agreement", f"alpha {text}")
 
 
 def language_lines(summary: "LabelCounts") -> Iterator[str]:

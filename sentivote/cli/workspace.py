@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from sentivote.cli.commands import argument, command
+from sentivote.cli.commands import Command, argument
 from sentivote.cli.summaries import counts, dollars, failure_lines, line
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _LATEST_SHOWN = 10
 
 
-@command("status", "runs, snapshots, failures and money spent")
+@Command("status", "runs, snapshots, failures and money spent")
 def _status_lines(status: "StatusSummary") -> Iterator[str]:
     if not status["runs"]:
         yield f"Nothing has been labelled in {status['workspace']} yet."
@@ -42,7 +42,7 @@ def _status_lines(status: "StatusSummary") -> Iterator[str]:
         yield "'sentivote retry' takes up pending runs, and unfinished ones that are no longer running."
 
 
-@command(
+@Command(
     "forget",
     "erase reviews from the workspace for good",
     argument("reviews", "FILE", "the reviews' ids, their text or both"),

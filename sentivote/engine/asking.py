@@ -57,7 +57,7 @@ def ask(step: Ask, votes: VoteTable, ledger: Ledger, budget: RunBudget, executor
     with ExitStack() as stack:
         for column, missing in votes.missing(step.rows, step.voters).items():
             labeler = column.labeler
-            labeler_id = ledger.enrol(labeler.fingerprint, column.name, labeler.remote, labeler.simulated)
+            labeler_id = ledger.register(labeler.fingerprint, column.name, labeler.remote, labeler.simulated)
             bars.append(stack.enter_context(progress_bar(column.name, len(missing))))
             for texts in _in_batches(column, missing, corpus.texts):
                 spoken = languages[corpus.languages.codes[texts]].tolist()

@@ -65,9 +65,8 @@ class RunBudget:
             self._ledger.record(labeler, answers)
             if ticket is not None:
                 month, reserved_units, reserved_cost = self._reserved.pop(ticket)
-                if 0 <= units <= _ABSURD * max(reserved_units, 1) and 0 <= usd * NANO <= _ABSURD * max(
-                    reserved_cost, 1
-                ):
+                most_units, most_cost = _ABSURD * max(reserved_units, 1), _ABSURD * max(reserved_cost, 1)
+                if 0 <= units <= most_units and 0 <= usd * NANO <= most_cost:
                     self._book(labeler, month, int(units) - reserved_units, round(usd * NANO) - reserved_cost)
 
     def _book(self, labeler: int, month: str, units: int, cost: int) -> None:

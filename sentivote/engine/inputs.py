@@ -24,20 +24,20 @@ from sentivote.reviews import (
     read_gold,
     read_reviews,
 )
+from sentivote.reviews.names import original
 from sentivote.sentiment import NO_LABEL
 from sentivote.settings import Settings
 from sentivote.store.forgotten import is_forgotten
 from sentivote.store.ledger import Ledger
 from sentivote.store.runs import Request, all_runs, input_paths
-from sentivote.store.snapshot import InputFile
 from sentivote.store.workspace import Workspace
-from sentivote.summaries import ColumnsRead
+from sentivote.summaries import ColumnsRead, InputFile
 
 Sources: TypeAlias = Source | Sequence[Source] | pd.Series
 Panel = dict[str, Labeler]
 
 # Leave to spend, and where to run, are given afresh each time.
-FLEETING = {"workspace", "budget", "monthly_budget", "dask"}
+NEVER_STORED = {"workspace", "budget", "monthly_budget", "dask"}
 _FILE_NAME = re.compile(r"(?i).*\w\.(csv|tsv|txt|jsonl?|ndjson|parquet|xls[xmb]?|ods|gz|bz2|xz|zip)")
 
 
@@ -71,7 +71,7 @@ def read_inputs(
     panel = make_panel(settings)
     sources, settings = as_table(sources, settings)
     reviews = read_reviews(sources, settings)
-    keep = tuple(dict.fromkeys(map(reviews.original, settings.keep)))
+    keep = tuple(dict.fromkeys(map(original, settings.keep)))
     if unknown := [name for name in keep if name not in reviews.others]:
         others = ", ".join(map(str, reviews.others.columns)) or "none"
         raise InputError(f"--keep {unknown[0]}: there is no such column.", cells=f"The others are: {others}.")
@@ -79,7 +79,7 @@ def read_inputs(
 
     # The reviews' notes are not stored, since they quote reviews and `forget` could not find the quotations.
     request = Request(
-        inputs=_input_files(reviews),
+        inputs=[_resolved(file) for file in reviews.files],
         layout=columns_read(reviews),
         settings=stored_settings(settings, panel),
     )
@@ -121,22 +121,14 @@ def columns_read(reviews: Reviews) -> ColumnsRead:
     return ColumnsRead(text=list(layout.text), rating=layout.rating, id=layout.id, scale=layout.scale)
 
 
-def _input_files(reviews: Reviews) -> list[InputFile]:
-    """With absolute paths, so that `retry` finds them from any folder."""
-    paths = (Path(file["path"]) for file in reviews.files)
-    return [
-        InputFile(
-            path=str(path.resolve() if path.is_file() else path),
-            sha256=file["sha256"],
-            rows=file["rows"],
-            ids=file["ids"],
-        )
-        for path, file in zip(paths, reviews.files, strict=True)
-    ]
+def _resolved(file: InputFile) -> InputFile:
+    """With an absolute path, so that `retry` finds it from any folder."""
+    path = Path(file["path"])
+    return file | {"path": str(path.resolve() if path.is_file() else path)}
 
 
 def stored_settings(settings: Settings, panel: Panel) -> dict[str, Any]:
-    stored = settings.model_dump(mode="json", exclude={*FLEETING, "without", "gold", "student"})
+    stored = settings.model_dump(mode="json", exclude={*NEVER_STORED, "without", "gold", "student"})
     return stored | {"labelers": list(panel)}
 
 

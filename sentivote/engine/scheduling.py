@@ -1,20 +1,18 @@
 """What a schedule fixes when it is made, and what each of its runs checks."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from filelock import FileLock, Timeout
-
 from sentivote.consensus.labels import new_consensus
 from sentivote.engine.inputs import check_out, make_panel
 from sentivote.errors import InputError
-from sentivote.files import MANIFEST
+from sentivote.files import MANIFEST, locked
 from sentivote.keys import text_keys
 from sentivote.reviews import Layout, read_reviews, review_files
+from sentivote.reviews.layout import NONE
 from sentivote.reviews.ratings import Scale
 from sentivote.reviews.writing import check_writable
 from sentivote.settings import Settings
@@ -22,7 +20,6 @@ from sentivote.store.snapshot import Snapshot
 from sentivote.store.workspace import Workspace
 from sentivote.trainers import make_student
 
-_NONE = "none"
 _ANY_RATING = "0-1000"
 _MOST_OFF_SCALE = 0.05
 _RATINGS_TO_SHOW_A_SCALE = 30
@@ -75,20 +72,13 @@ class Schedule:
             "retrain": str(self.retrain) if self.retrain else None,
         }
 
-    @contextmanager
-    def served_once(self) -> Iterator[None]:
+    def served_once(self) -> AbstractContextManager[object]:
         workspace = Workspace(self.settings.workspace)
         if not workspace.exists():
             with workspace.writing():
                 pass
-        try:
-            lock = FileLock(workspace.path / f"schedule-{self.name}.lock").acquire(timeout=0)
-        except Timeout:
-            raise InputError(
-                f"Another process already serves a schedule for {self.path}. Stop it first."
-            ) from None
-        with lock:
-            yield
+        taken = f"Another process already serves a schedule for {self.path}. Stop it first."
+        return locked(workspace.path / f"schedule-{self.name}.lock", taken)
 
 
 def files_at(path: Path, settings: Settings) -> list[Path]:
@@ -97,11 +87,10 @@ def files_at(path: Path, settings: Settings) -> list[Path]:
 
 def check_layout(files: list[Path], settings: Settings) -> None:
     """Raise InputError for a file that lacks the fixed columns, or whose ratings are on another scale."""
+    # Read on the fixed scale, ratings beyond it would merely be dropped.
+    on_any_scale = settings.model_copy(update={"scale": settings.scale and _ANY_RATING})
     for file in files:
-        # Read on the fixed scale, ratings beyond it would merely be dropped.
-        table = read_reviews(
-            file, settings.model_copy(update={"scale": settings.scale and _ANY_RATING})
-        ).table
+        table = read_reviews(file, on_any_scale).table
         ratings = table["rating"][table["rating"] > 0].to_numpy()
         if not (settings.scale and len(ratings)):
             continue
@@ -117,8 +106,8 @@ def check_layout(files: list[Path], settings: Settings) -> None:
 def new_model_folder(retrain: Path, snapshot: Snapshot, settings: Settings) -> Path | None:
     """Where to save the student of this snapshot, or None if one was trained on the very same rows."""
     _refuse_simulated(snapshot.manifest["summary"]["simulated"])
-    lesson = f"{_plain(settings.student)}-{snapshot.manifest['sha256'][:8]}"
-    return None if any(retrain.glob(f"[0-9]*-{lesson}")) else retrain / f"{snapshot.name}-{lesson}"
+    name = f"{_plain(settings.student)}-{snapshot.manifest['sha256'][:8]}"
+    return None if any(retrain.glob(f"[0-9]*-{name}")) else retrain / f"{snapshot.name}-{name}"
 
 
 def _refuse_simulated(labelers: list[str]) -> None:
@@ -135,7 +124,7 @@ def _layout_given(path: Path, settings: Settings) -> Layout:
             f"The folder {path} holds no review file to take the columns from. Add one, or pass --text and "
             "--rating."
         )
-    rating = None if settings.rating.lower() == _NONE else settings.rating
+    rating = None if settings.rating.lower() == NONE else settings.rating
     return Layout(settings.text, rating, settings.id, settings.scale and str(Scale.parse(settings.scale)))
 
 
@@ -145,8 +134,8 @@ def _fixed(settings: Settings, layout: Layout) -> Settings:
     return settings.model_copy(
         update={
             "text": layout.text,
-            "rating": layout.rating or _NONE,
-            "id": layout.id or _NONE,
+            "rating": layout.rating or NONE,
+            "id": layout.id or NONE,
             "scale": layout.scale if layout.rating else None,
             "workspace": settings.workspace.absolute(),
             "gold": settings.gold and settings.gold.absolute(),

@@ -20,11 +20,11 @@ from sentivote.reviews import (
     as_written,
     detect_languages,
     iter_reviews,
-    review_files,
     table_writer,
 )
 from sentivote.reviews.cells import as_text
 from sentivote.reviews.labels_file import settings_for, vote_columns
+from sentivote.reviews.reading import files_of
 from sentivote.sentiment import (
     LABELS,
     NO_LABEL,
@@ -75,10 +75,7 @@ def score_reviews(
 ) -> ScoreSummary:
     """Each scored chunk goes to `out` and to `collect`."""
     source, settings = as_table(source, settings)
-    sources = source if isinstance(source, list | tuple) else [source]
-    files = [file for each in sources for file in _files(each, settings)]
-    if not files:
-        raise InputError("No reviews were given. Pass a file, a DataFrame or some texts.")
+    files = files_of(source, settings)
     if out:
         check_out(out, settings, files)
     model = load_model(folder, settings.full_precision)
@@ -134,12 +131,6 @@ def score_reviews(
         layout=layout,
         notes=notes,
     )
-
-
-def _files(source: Source, settings: Settings) -> list[Source]:
-    if not isinstance(source, pd.DataFrame) and Path(source).expanduser().is_dir():
-        return [*review_files(Path(source).expanduser(), settings)] or [source]
-    return [source]
 
 
 def _chunks(files: list[Source], settings: Settings) -> Iterator[Reviews]:

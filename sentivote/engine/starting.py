@@ -1,13 +1,13 @@
 """Runs about to begin, new or taken up again: checked, priced, and then staged in the workspace."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import pandas as pd
 
 from sentivote.consensus.labels import new_consensus
-from sentivote.engine.inputs import FLEETING, Inputs, Panel, make_panel, names_of, stored_settings
+from sentivote.engine.inputs import NEVER_STORED, Inputs, Panel, make_panel, names_of, stored_settings
 from sentivote.engine.quoting import price
 from sentivote.engine.vote_table import VoteTable
 from sentivote.errors import InputError, SentivoteError
@@ -19,6 +19,8 @@ from sentivote.store.ledger import Ledger
 from sentivote.store.spending import spent_by_run
 from sentivote.store.workspace import Workspace
 from sentivote.summaries import LabelSummary, Quote
+
+Confirm = Callable[[Quote], bool]
 
 # Not all, since a newer export may have edited or dropped a few reviews.
 _SHARE_THAT_COVERS_A_RUN = 0.9
@@ -33,10 +35,11 @@ class NewRun:
     request: runs.Request
     settings: Settings
     panel: Panel
-    replaced: list[runs.Run] = field(default_factory=list)
+    replaced: list[runs.Run]
+    approved_usd: float = 0  # the quote that the user agreed to, for want of a budget
 
-    def check(self) -> Quote | None:
-        """Raise InputError unless it can be carried out. Returns its quote if it needs leave to spend."""
+    def check(self, confirm: Confirm | None = None) -> None:
+        """Raise InputError unless it can be carried out, and a budget or `confirm` allows what it costs."""
         settings = self.settings
         votes = vote_table(self.staged, self.request, settings, self.panel, self.ledger)
         if new_consensus(settings).needs_gold and not (votes.gold >= 0).any():
@@ -48,28 +51,26 @@ class NewRun:
                 column.labeler.check_ready()
         is_paid = any(labeler.usd_per_unit for labeler in self.panel.values())
         if not is_paid or settings.budget is not None or settings.monthly_budget is not None:
-            return None
+            return
         quote = price(votes, settings, self.request["layout"])
-        return quote if quote["cost_usd"] else None
+        if quote["cost_usd"] and not (confirm and confirm(quote)):
+            raise InputError(
+                f"This run would send reviews to paid services, for up to ${quote['cost_usd']:,.4f} (likely "
+                f"${quote['likely_cost_usd']:,.4f}). Nothing was sent. Pass --budget USD to allow it."
+            )
+        self.approved_usd = quote["cost_usd"]
 
-    def begin(self, quote: Quote | None) -> runs.Run:
-        """Record the run and its reviews, so that a flow or `retry` can find them. `quote` may be spent."""
+    def begin(self) -> runs.Run:
+        """Record the run and its reviews, so that a flow or `retry` can find them."""
         with self.ledger.transaction():
             run = runs.begin_run(self.ledger, self.request, self.replaced)
             with published(Workspace(self.settings.workspace).staged_reviews(run.id)) as draft:
                 self.staged.to_parquet(draft, index=False)
         self.staged = pd.DataFrame()  # the flow reads its own copy
-        if quote:
-            budget = quote["cost_usd"] + spent_by_run(self.ledger, *run.sharing_a_budget)
+        if self.approved_usd:
+            budget = self.approved_usd + spent_by_run(self.ledger, *run.sharing_a_budget)
             self.settings = self.settings.model_copy(update={"budget": budget})
         return run
-
-
-def not_approved(quote: Quote) -> InputError:
-    return InputError(
-        f"This run would send reviews to paid services, for up to ${quote['cost_usd']:,.4f} (likely "
-        f"${quote['likely_cost_usd']:,.4f}). Nothing was sent. Pass --budget USD to allow it."
-    )
 
 
 @contextmanager
@@ -114,7 +115,9 @@ def vote_table(
 
 def settings_of_run(run: runs.Run, given: Settings) -> Settings:
     """The run's own, with those that are given afresh."""
-    return checked(Settings, run.request["settings"] | given.model_dump(include=FLEETING), f"run {run.id}")
+    return checked(
+        Settings, run.request["settings"] | given.model_dump(include=NEVER_STORED), f"run {run.id}"
+    )
 
 
 def new_run(inputs: Inputs, ledger: Ledger) -> NewRun:

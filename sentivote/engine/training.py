@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any, cast
 
 import pandas as pd
-from filelock import FileLock, Timeout
 
 from sentivote import __version__
 from sentivote.engine.training_set import read_training_set
 from sentivote.errors import InputError
-from sentivote.files import DRAFT_PREFIX, remove, saved
+from sentivote.files import DRAFT_PREFIX, locked, remove, saved
 from sentivote.metrics import Metrics, across_folds
 from sentivote.reviews import Source
 from sentivote.reviews.writing import check_new_folder
@@ -101,11 +100,7 @@ class Training:
             digest.update(values.tobytes())
         folder = self.out.with_name(f".sentivote-checkpoints-{self.out.name}")
         folder.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(folder / "lock").acquire(timeout=0)
-        except Timeout:
-            raise InputError(f"Another run is training {self.out}. Wait, or choose another --out.") from None
-        with lock:
+        with locked(folder / "lock", f"Another run is training {self.out}. Wait, or choose another --out."):
             ours = folder / digest.hexdigest()[:16]
             drafts = self.out.parent.glob(f"{DRAFT_PREFIX}{'?' * 8}-{glob.escape(self.out.name)}")
             for left_by_a_kill in {*folder.glob("*/"), *drafts} - {ours}:

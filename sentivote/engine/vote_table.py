@@ -153,11 +153,8 @@ class VoteTable:
         )
         gold = np.where(corpus.case_of_row >= 0, corpus.table["_gold"], NO_LABEL).astype(np.int8)
         texts = corpus.by_row(corpus.texts[corpus.text_of_case], "")
-        stars, languages = (
-            corpus.table["_stars"].to_numpy(np.float64),
-            pd.Categorical(corpus.table["_language"]),
-        )
-        return Evidence(ballots, stars, gold, texts, languages=languages)
+        stars = corpus.table["_stars"].to_numpy(np.float64)
+        return Evidence(ballots, stars, gold, texts, languages=pd.Categorical(corpus.table["_language"]))
 
     def missing(self, rows: Indices, voters: Sequence[int]) -> dict[VoteColumn, Indices]:
         """The texts of these rows that each voter may still be asked about, in the order of their keys."""

@@ -12,9 +12,9 @@ from sentivote.flows.server import is_embedded
 _CONNECT_SECONDS = 10
 
 
-def runner(address: str | None, threads: int = 1) -> TaskRunner[Any]:
+def runner(address: str | None) -> TaskRunner[Any]:
     if address is None:
-        return ThreadPoolTaskRunner(max_workers=threads)
+        return ThreadPoolTaskRunner(max_workers=1)
     dask_runner: TaskRunner[Any] = import_extra("prefect_dask", "dask", "--dask").DaskTaskRunner(
         address=address
     )

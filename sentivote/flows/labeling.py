@@ -12,7 +12,7 @@ from sentivote.engine.executor import Executor, answer
 from sentivote.engine.inputs import read_inputs
 from sentivote.engine.labeling import carry_out
 from sentivote.engine.output import deliver
-from sentivote.engine.starting import ending, new_run, not_approved
+from sentivote.engine.starting import ending, new_run
 from sentivote.flows import cluster
 from sentivote.flows.privacy import errors_without_texts
 from sentivote.settings import Settings, checked
@@ -36,9 +36,8 @@ def label_flow(
             workspace = Workspace(given.workspace)
             with workspace.writing() as ledger:
                 new = new_run(inputs, ledger)
-                if quote := new.check():
-                    raise not_approved(quote)
-                with ending(workspace, ledger, [begun := new.begin(None)]) as summaries:
+                new.check()
+                with ending(workspace, ledger, [begun := new.begin()]) as summaries:
                     summaries.append(carry_out(begun.id, given, executor))
                     return deliver(summaries[0], inputs.reviews, out).attrs["summary"]
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sentivote.errors import InputError
+from sentivote.files import checksum
 from sentivote.identity import id_kind
 from sentivote.reviews import names
 from sentivote.reviews.cells import as_text
@@ -25,6 +25,7 @@ from sentivote.reviews.text_columns import longer_columns
 from sentivote.reviews.texts import TextReader
 from sentivote.sentiment import Floats
 from sentivote.settings import Settings
+from sentivote.summaries import InputFile
 
 _ROWS_AT_A_TIME = 100_000  # each step of tidying and hashing makes a copy
 
@@ -47,10 +48,8 @@ class Reviews:
     table: pd.DataFrame
     others: pd.DataFrame
     layout: Layout
-    files: list[dict[str, Any]]
+    files: list[InputFile]
     notes: list[str]
-
-    original = staticmethod(names.original)
 
 
 def read_reviews(
@@ -61,7 +60,7 @@ def read_reviews(
     With `text_optional`, a table with no text column gives empty texts and no error.
     """
     parts: list[Reviews] = []
-    for source in _expanded(sources, settings):
+    for source in files_of(sources, settings):
         with naming(source):
             first_row = sum(len(part.table) for part in parts) + 1
             parts.append(_read(source, settings, first_row, text_optional))
@@ -92,7 +91,7 @@ def iter_reviews(source: Source, settings: Settings, chunk_rows: int = CHUNK_ROW
     `stars` unless the settings give the scale.
     """
     first_row, columns = 1, None
-    for part in _expanded(source, settings):
+    for part in files_of(source, settings):
         with naming(part):
             reader = None
             for cells in iter_tables(part, settings.encoding, _wanted(settings), chunk_rows):
@@ -111,7 +110,8 @@ def _no_rows(name: str) -> InputError:
     return InputError(f"{name} holds no reviews (rows under a header, or JSON objects). Check the export.")
 
 
-def _expanded(sources: Source | Sequence[Source], settings: Settings) -> list[Source]:
+def files_of(sources: Source | Sequence[Source], settings: Settings) -> list[Source]:
+    """The sources, with each folder's review files in its place."""
     expanded: list[Source] = []
     for source in sources if isinstance(sources, list | tuple) else [sources]:
         if isinstance(source, str | Path) and _is_folder(Path(source).expanduser()):
@@ -122,7 +122,7 @@ def _expanded(sources: Source | Sequence[Source], settings: Settings) -> list[So
         else:
             expanded.append(source)
     if not expanded:
-        raise InputError("No reviews were given. Name a file or a folder.")
+        raise InputError("No reviews were given. Pass a file, a folder, a DataFrame or some texts.")
     return expanded
 
 
@@ -139,7 +139,7 @@ def _wanted(settings: Settings) -> frozenset[str]:
 
 def _read(source: Source, settings: Settings, first_row: int, text_optional: bool) -> Reviews:
     cells = joined(iter_tables(source, settings.encoding, _wanted(settings)))
-    files = [{"path": source_name(source), "sha256": _digest(source, cells), "rows": len(cells)}]
+    files = [InputFile(path=source_name(source), sha256=_digest(source, cells), rows=len(cells))]
     if cells.empty:
         return Reviews(pd.DataFrame(), pd.DataFrame(), Layout((), None, None), files, [])
     reader = _FileReader(cells, settings, text_optional)
@@ -149,8 +149,7 @@ def _read(source: Source, settings: Settings, first_row: int, text_optional: boo
 def _digest(source: Source, cells: pd.DataFrame) -> str:
     if isinstance(source, pd.DataFrame):
         return hashlib.sha256(pd.util.hash_pandas_object(cells, index=False).to_numpy().tobytes()).hexdigest()
-    with Path(source).expanduser().open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return checksum(Path(source).expanduser())
 
 
 class _FileReader:

@@ -1,7 +1,5 @@
 """Which rows are a second copy of a review, or an older version of one."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -10,11 +8,10 @@ from sentivote.identity import DISTINCTIVE_CHARACTERS, NUMBERED, IdKind, identit
 from sentivote.reviews import names
 from sentivote.reviews.cells import as_text
 from sentivote.sentiment import Mask
+from sentivote.summaries import InputFile
 
 
-def counted_rows(
-    table: pd.DataFrame, others: pd.DataFrame, files: list[dict[str, Any]], notes: list[str]
-) -> Mask:
+def counted_rows(table: pd.DataFrame, others: pd.DataFrame, files: list[InputFile], notes: list[str]) -> Mask:
     """True for one row of each review. Edits, and ids that reviews share, are told of in `notes`."""
     rows = identities(table, files).assign(rating=table["rating"])
     file, has_id = rows["source"].to_numpy(), rows["kind"].isin(NUMBERED).to_numpy()

@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -92,9 +92,8 @@ class Database:
         self.rows("PRAGMA journal_mode = WAL")
         with self.transaction():
             ((found,),) = self.rows("PRAGMA user_version")  # another process may have come first
-            for statement in ";".join([*_FORMATS[found:], f"PRAGMA user_version = {FORMAT_VERSION}"]).split(
-                ";"
-            ):
+            script = ";".join([*_FORMATS[found:], f"PRAGMA user_version = {FORMAT_VERSION}"])
+            for statement in script.split(";"):
                 self.rows(statement)
             yield found
 
@@ -135,6 +134,11 @@ class Database:
     def rows(self, query: str, *parameters: Any) -> list[tuple[Any, ...]]:
         with self.connection() as connection:
             return connection.execute(query, parameters).fetchall()
+
+    def write(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Run the statement for each row, in one commit."""
+        with self.transaction() as connection:
+            connection.executemany(statement, rows)
 
     def close(self) -> None:
         with self._lock:

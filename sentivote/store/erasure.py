@@ -26,16 +26,16 @@ from sentivote.store.ledger import Ledger
 from sentivote.store.snapshot import Snapshot, identities_of
 from sentivote.store.workspace import REPLACED_PREFIX, Workspace
 
-_FOUND = ("", "")  # among the witnesses of a review, says only that it was here
+_FOUND = ("", "")  # among the recipients of a review, says only that it was here
 
 
 @dataclass(frozen=True)
 class Erased:
-    """`witnesses` are the kind ("service" or "model") and name of all that saw the reviews."""
+    """`recipients` are the kind ("service" or "model") and name of all that saw the reviews."""
 
     not_found: list[int]  # entries of the list
     rows_by_snapshot: dict[str, int]
-    witnesses: set[tuple[str, str]]
+    recipients: set[tuple[str, str]]
 
 
 class Erasure:
@@ -59,7 +59,7 @@ class Erasure:
         matches = match(listed, self._held, strict=True)
         found = self._held.loc[matches.pairs["row"]].assign(entry=matches.pairs["entry"].to_numpy())
         self._earlier = {
-            entry: seen for entry, digest in _request_digests(listed) if (seen := self._witnesses(digest))
+            entry: seen for entry, digest in _request_digests(listed) if (seen := self._recipients(digest))
         }
         # An id that was forgotten once, and now names a review that is not barred, has passed to a stranger.
         repeated = listed["entry"][(listed["key"] == "") & listed["entry"].isin(list(self._earlier))]
@@ -82,24 +82,24 @@ class Erasure:
 
     def carry_out(self, models: Mapping[str, Collection[str]]) -> Erased:
         """`models` has, for each model's folder, those of `keys` that it was trained on."""
-        witnesses = {entry: set(seen) for entry, seen in self._earlier.items()}
+        recipients = {entry: set(seen) for entry, seen in self._earlier.items()}
         for entry, key in zip(self._keys["entry"], self._keys["key"], strict=True):
-            witnesses.setdefault(entry, {_FOUND}).update(
+            recipients.setdefault(entry, {_FOUND}).update(
                 (("service", name) for name, remote in self._labelers_asked(key) if remote),
                 (("model", folder) for folder, keys in models.items() if key in keys),
             )
         with self._ledger.transaction():
-            self._bar(unknown=self._listed[~self._listed["entry"].isin(list(witnesses))])
+            self._bar(unknown=self._listed[~self._listed["entry"].isin(list(recipients))])
             # The answers that show who saw a review are about to go, so the names are kept.
             found = self._found
             by_real_id = found[found["by_id"] & (found["kind"] != IdKind.NONE)]
             forms = [self._listed, found, found.assign(id=""), by_real_id.assign(key="")]
             for entry, digest in _request_digests(pd.concat(forms)):
-                for kind, name in witnesses.get(entry, ()):
+                for kind, name in recipients.get(entry, ()):
                     self._ledger.rows("REPLACE INTO erasures VALUES (?, ?, ?)", digest, kind, name)
-        not_found = sorted(set(self._listed["entry"]) - witnesses.keys())
+        not_found = sorted(set(self._listed["entry"]) - recipients.keys())
         return Erased(
-            not_found, self._erase() if witnesses else {}, set().union(*witnesses.values()) - {_FOUND}
+            not_found, self._erase() if recipients else {}, set().union(*recipients.values()) - {_FOUND}
         )
 
     def _bar(self, unknown: pd.DataFrame) -> None:
@@ -183,7 +183,7 @@ class Erasure:
         asked = "SELECT 1 FROM answers WHERE labeler = labelers.id AND key = ?"
         return self._ledger.rows(f"SELECT name, remote FROM labelers WHERE EXISTS ({asked})", key)
 
-    def _witnesses(self, digest: str) -> set[tuple[str, str]]:
+    def _recipients(self, digest: str) -> set[tuple[str, str]]:
         return set(self._ledger.rows("SELECT kind, name FROM erasures WHERE digest = ?", digest))
 
 

@@ -31,8 +31,7 @@ def in_id_order(ids: pd.Series) -> pd.Index:
 
 def bar(ledger: Ledger, hashes: Iterable[str]) -> None:
     """Bar keys, or the digests of real ids with keys, in any source."""
-    with ledger.transaction() as connection:
-        connection.executemany("REPLACE INTO forgotten VALUES (?)", [(one,) for one in hashes])
+    ledger.write("REPLACE INTO forgotten VALUES (?)", [(one,) for one in hashes])
 
 
 def bar_by_id(ledger: Ledger, gone: pd.DataFrame, numbering: pd.DataFrame) -> None:

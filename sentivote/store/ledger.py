@@ -41,7 +41,7 @@ class Ledger(Database):
         found = self.rows("SELECT id FROM labelers WHERE fingerprint = ?", fingerprint)
         return found[0][0] if found else None
 
-    def enrol(self, fingerprint: str, name: str, remote: bool, simulated: bool) -> int:
+    def register(self, fingerprint: str, name: str, remote: bool, simulated: bool) -> int:
         """The id that this labeler's answers are filed under."""
         self.rows(
             "INSERT INTO labelers (fingerprint, name, remote, simulated) VALUES (?, ?, ?, ?) "
@@ -53,6 +53,8 @@ class Ledger(Database):
     def record(self, labeler: int, answers: Iterable[tuple[str, Answer, AskedAs]]) -> None:
         """Commit answers by text key. A failure replaces no answer, nor does an answer asked for alike."""
         answers = list(answers)
+        votes = ((key, answer) for key, answer, _ in answers if isinstance(answer, Vote))
+        vectors = ((labeler, key, vote.vector) for key, vote in votes if vote.vector)
         with self.transaction() as connection:
             connection.executemany(
                 "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (labeler, key) DO UPDATE "
@@ -61,14 +63,7 @@ class Ledger(Database):
                 f"OR ?3 != {FAILED} AND (answer = {ABSTAINED} OR language IS NOT ?6)",
                 ((labeler, key, *_stored(answer), *asked_as) for key, answer, asked_as in answers),
             )
-            connection.executemany(
-                "REPLACE INTO vectors VALUES (?, ?, ?)",
-                (
-                    (labeler, key, one.vector)
-                    for key, one, _ in answers
-                    if isinstance(one, Vote) and one.vector
-                ),
-            )
+            connection.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", vectors)
 
     def note_sending(self, labeler: int, keys: Iterable[str]) -> None:
         """Before texts leave the machine, so that `forget` can name the service even after a kill."""
@@ -117,12 +112,10 @@ class Ledger(Database):
     def vectors(self, fingerprints: Iterable[str], keys: pd.Series) -> NDArray[np.int8] | None:
         """A sentence vector for each key, from the first of these labelers to have any; zeros if missing."""
         rows, distinct = pd.factorize(keys)
+        query = "SELECT vector FROM vectors WHERE labeler = ? AND key = ?"
         for labeler in map(self.labeler_id, fingerprints):
             if widths := self.rows("SELECT length(vector) FROM vectors WHERE labeler = ? LIMIT 1", labeler):
-                query, zeros = (
-                    "SELECT vector FROM vectors WHERE labeler = ? AND key = ?",
-                    (bytes(widths[0][0]),),
-                )
+                zeros = (bytes(widths[0][0]),)
                 with self.connection() as connection:
                     found = b"".join(
                         (connection.execute(query, (labeler, key)).fetchone() or zeros)[0]
@@ -150,11 +143,8 @@ class Ledger(Database):
 
     def correct(self, keys: Iterable[str], labels: Iterable[int]) -> None:
         """Store a person's labels, by text key."""
-        with self.transaction() as connection:
-            connection.executemany(
-                "REPLACE INTO corrections VALUES (?, ?, ?)",
-                ((key, int(label), now()) for key, label in zip(keys, labels, strict=True)),
-            )
+        rows = ((key, int(label), now()) for key, label in zip(keys, labels, strict=True))
+        self.write("REPLACE INTO corrections VALUES (?, ?, ?)", rows)
 
     def corrections(self) -> pd.Series:
         """Label codes, indexed by text key."""
@@ -172,11 +162,7 @@ class Ledger(Database):
 
     def note_sample(self, rows: Iterable[tuple[str, int, str]]) -> None:
         """Mark corrections as drawn at random, each by its population, seed and key."""
-        with self.transaction() as connection:
-            connection.executemany(
-                "REPLACE INTO samples VALUES (?, ?, ?)",
-                ((population, int(seed), key) for population, seed, key in rows),
-            )
+        self.write("REPLACE INTO samples VALUES (?, ?, ?)", rows)
 
     def sample(self, population: str) -> list[tuple[int, str]]:
         """The seed and key of each correction drawn at random from these reviews."""
@@ -188,7 +174,7 @@ class Ledger(Database):
 
     def models(self) -> list[tuple[str, str | None]]:
         """Each model's folder and the snapshot that it was trained on."""
-        return [(path, snapshot) for path, snapshot in self.rows("SELECT path, snapshot FROM models")]
+        return self.rows("SELECT path, snapshot FROM models")
 
 
 def _stored(answer: Answer) -> tuple[int, bytes | None, str | None]:

@@ -47,12 +47,11 @@ def _note_languages(ledger: Ledger, snapshot: Snapshot) -> None:
         rows = snapshot.read(["_key", "_language", answers])
         rows = rows[rows[answers] >= ABSTAINED].drop_duplicates("_key")
         # An abstention there may be ours, for a language that the service does not know.
-        with ledger.transaction() as connection:
-            connection.executemany(
-                "UPDATE answers SET language = ?4, language_given = ?1 WHERE labeler = ?2 AND key = ?3 "
-                f"AND language IS NULL AND (answer = {ABSTAINED}) = (?5 = {ABSTAINED})",
-                ((given, labeler, *row) for row in rows.to_numpy(object).tolist()),
-            )
+        ledger.write(
+            "UPDATE answers SET language = ?4, language_given = ?1 WHERE labeler = ?2 AND key = ?3 "
+            f"AND language IS NULL AND (answer = {ABSTAINED}) = (?5 = {ABSTAINED})",
+            ((given, labeler, *row) for row in rows.to_numpy(object).tolist()),
+        )
 
 
 def _bar_missing_counters(ledger: Ledger, snapshot: Snapshot) -> None:

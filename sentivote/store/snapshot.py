@@ -25,19 +25,12 @@ from sentivote.files import checksum, damaged, of_shape, published, read_manifes
 from sentivote.identity import identities
 from sentivote.sentiment import LABELS, Status
 from sentivote.settings import Settings
-from sentivote.summaries import ColumnsRead, LabelSummary
+from sentivote.summaries import ColumnsRead, InputFile, LabelSummary
 from sentivote.votes import Ballots, Evidence, Voter
 
 FORMAT_VERSION = 1
 ROWS_FILE = "labels.parquet"
 FORECAST_COLUMNS = [f"_forecast_{label}" for label in LABELS]
-
-
-class InputFile(TypedDict):
-    path: str
-    sha256: str
-    rows: int
-    ids: NotRequired[str]  # an IdKind
 
 
 class PanelEntry(TypedDict):

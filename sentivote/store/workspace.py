@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-from filelock import FileLock, Timeout
 
 from sentivote.errors import InputError
-from sentivote.files import DRAFT_PREFIX, LEDGER, remove
+from sentivote.files import DRAFT_PREFIX, LEDGER, locked, remove
 from sentivote.store.database import FORMAT_VERSION
 from sentivote.store.ledger import Ledger
 from sentivote.store.migration import fill_in_format_2
@@ -59,13 +58,11 @@ class Workspace:
     def writing(self) -> Iterator[Ledger]:
         """The ledger, with every other run kept out. Makes the workspace if need be."""
         self._create()
-        try:
-            lock = FileLock(self.path / "ledger.lock").acquire(timeout=0)
-        except Timeout:
-            raise InputError(
-                f"Another sentivote run is using the workspace {self.path}. Wait for it to end, "
-                "or pass another --workspace."
-            ) from None
+        lock = locked(
+            self.path / "ledger.lock",
+            f"Another sentivote run is using the workspace {self.path}. Wait for it to end, "
+            "or pass another --workspace.",
+        )
         with lock, self._opened() as ledger:
             ledger.verify()
             self._tidy_after_a_kill()

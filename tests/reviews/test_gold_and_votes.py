@@ -6,6 +6,7 @@ from sentivote.errors import InputError
 from sentivote.identity import identities
 from sentivote.keys import text_keys
 from sentivote.reviews import parse_labels, read_gold, read_labelled, read_votes, write_table
+from sentivote.reviews.names import original
 from sentivote.sentiment import ALL_CLASSES, TWO_CLASSES
 from sentivote.settings import Settings
 from tests.reviews.helpers import saved
@@ -65,7 +66,7 @@ def test_labelled_reviews():
     assert codes.tolist() == [2, -1]
     ours = "text,label,p_negative,p_neutral,p_positive,status,gold\nHm,neutral,0,1,0,tie,positive\n"
     reviews, codes = read_labelled(saved(ours), Settings())
-    assert (codes[0], reviews.others[reviews.original("status")][0]) == (1, "tie")
+    assert (codes[0], reviews.others[original("status")][0]) == (1, "tie")
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "json", "jsonl", "parquet", "xlsx"])

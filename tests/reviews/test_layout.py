@@ -8,6 +8,7 @@ from sentivote.cli.summaries import describe_layout
 from sentivote.errors import InputError
 from sentivote.keys import text_keys
 from sentivote.reviews import Layout, read_reviews
+from sentivote.reviews.names import original
 from sentivote.settings import Settings
 from tests.reviews.helpers import read, rows
 from tests.reviews.shops import SHOPS
@@ -102,7 +103,7 @@ def test_a_dataframe_is_left_alone_and_its_other_columns_keep_their_types():
     before = frame.copy()
     reviews = read_reviews(frame, Settings())
     assert rows(reviews) == [("1", "Good", 0), ("2", "", 0)]
-    assert reviews.others.to_dict("list") == {"price": [1.5, 2.0], reviews.original("label"): ["a", "b"]}
+    assert reviews.others.to_dict("list") == {"price": [1.5, 2.0], original("label"): ["a", "b"]}
     assert frame.equals(before)
 
 

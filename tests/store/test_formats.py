@@ -53,8 +53,8 @@ def test_only_a_failure_is_ever_replaced():
 
 def test_a_few_texts_labels_are_looked_up_by_labeler_name():
     with in_memory() as ledger:
-        record(ledger, ledger.enrol("a:1", "a", False, False), [("k1", Vote(0)), ("k3", Vote(2))])
-        record(ledger, ledger.enrol("b:1", "b", False, False), [("other", Vote(0))])
+        record(ledger, ledger.register("a:1", "a", False, False), [("k1", Vote(0)), ("k3", Vote(2))])
+        record(ledger, ledger.register("b:1", "b", False, False), [("other", Vote(0))])
         found = ledger.labels_of(["k3", "k2", "k1", "k3"])
     assert {name: codes.tolist() for name, codes in found.items()} == {"a": [2, NOT_ASKED, 0, 2]}
 
