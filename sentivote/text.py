@@ -27,12 +27,12 @@ def clean(text: str) -> str:
     return " ".join(text.split())
 
 
-def start_and_end(text: str, limit: int) -> str:
+def start_and_end(text: str, limit: int, gap: str = " ") -> str:
     """At most `limit` characters of `text`. Its middle goes, since a verdict stands first or last."""
     if len(text) <= limit:
         return text
-    half = (limit - 1) // 2
-    return f"{text[:half]} {text[-half:]}"
+    half = (limit - len(gap)) // 2
+    return text[:half] + gap + text[-half:]
 
 
 def letter_count(text: str) -> int:

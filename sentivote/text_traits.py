@@ -5,7 +5,6 @@ Dutch, Arabic and Chinese. Words that also occur in English, such as "ma" or "ma
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -47,30 +46,19 @@ _COMPLAINT = _any_word(
 _UNSPACED_SCRIPT = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 
 
-@dataclass(frozen=True)
-class Traits:
-    """For n texts: which hold a negation, are short or long, or show mixed feeling. A blank text has none."""
+def text_traits(texts: Sequence[str] | NDArray[np.object_]) -> dict[str, Mask]:
+    """Which texts have each trait, under the name that reports show. A blank text has none.
 
-    negation: Mask
-    short: Mask
-    long: Mask
-    mixed: Mask
-
-    def slices(self) -> dict[str, Mask]:
-        """The masks, under the names that reports show."""
-        return {"negation": self.negation, "short": self.short, "long": self.long, "mixed": self.mixed}
-
-
-def text_traits(texts: Sequence[str] | NDArray[np.object_]) -> Traits:
-    """Mixed feeling is a word of contrast, or words of both praise and complaint."""
+    Mixed feeling is a word of contrast, or words of both praise and complaint.
+    """
     column = pa.array(texts, pa.large_string(), from_pandas=True).fill_null("")
     words = _word_counts(column)
-    return Traits(
-        negation=_found(column, _NEGATION),
-        short=(words > 0) & (words <= SHORT_WORDS),
-        long=words > LONG_WORDS,
-        mixed=_found(column, _CONTRAST) | (_found(column, _PRAISE) & _found(column, _COMPLAINT)),
-    )
+    return {
+        "negation": _found(column, _NEGATION),
+        "short": (words > 0) & (words <= SHORT_WORDS),
+        "long": words > LONG_WORDS,
+        "mixed": _found(column, _CONTRAST) | (_found(column, _PRAISE) & _found(column, _COMPLAINT)),
+    }
 
 
 def _found(column: pa.Array, pattern: str) -> Mask:

@@ -27,8 +27,8 @@ from sentivote.text_traits import text_traits
     ids=lambda value: str(value)[:20] if not isinstance(value, set) else "",
 )
 def test_traits(text, expected):
-    assert {name for name, found in text_traits([text]).slices().items() if found[0]} == expected
+    assert {name for name, found in text_traits([text]).items() if found[0]} == expected
 
 
 def test_no_texts():
-    assert [len(found) for found in text_traits([]).slices().values()] == [0, 0, 0, 0]
+    assert [len(found) for found in text_traits([]).values()] == [0, 0, 0, 0]

@@ -6,5 +6,3 @@ no code for them.
 
 from sentivote.emulator.server import Emulator
 from sentivote.emulator.service import Conditions
-
-__all__ = ["Conditions", "Emulator"]

@@ -11,7 +11,6 @@ import pandas as pd
 from typing_extensions import TypedDict
 
 from sentivote.engine.inputs import Sources, as_table, check_out, columns_read
-from sentivote.errors import InputError
 from sentivote.progress import progress_bar
 from sentivote.reports.student_agreement import Agreement, AgreementCounts
 from sentivote.reviews import (

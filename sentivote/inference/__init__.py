@@ -8,20 +8,6 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 from sentivote.inference.batches import padded, token_batches
 from sentivote.inference.checkpoint import Checkpoint
-from sentivote.inference.models import Classifier, Model, embed, export_onnx
+from sentivote.inference.models import Classifier, Model, embed
 from sentivote.inference.task import VERSION, Task, softmax
 from sentivote.inference.tokens import Tokenizer
-
-__all__ = [
-    "VERSION",
-    "Checkpoint",
-    "Classifier",
-    "Model",
-    "Task",
-    "Tokenizer",
-    "embed",
-    "export_onnx",
-    "padded",
-    "softmax",
-    "token_batches",
-]

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from sentivote.errors import InputError
+from sentivote.files import checksum
 
 _CONFIG, _CARD = "config.json", "README.md"
 _WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
@@ -173,5 +174,4 @@ def _first_line(error: Exception) -> str:
 @cache
 def _digest(file: Path, modified: int, size: int) -> bytes:
     """A file's hash; the other arguments tell the cache when it has changed."""
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").digest()
+    return bytes.fromhex(checksum(file))

@@ -10,7 +10,7 @@ from torch.nn import Linear
 
 from sentivote.errors import InputError
 from sentivote.files import remove
-from sentivote.inference.anatomy import FAMILIES, anatomy_of
+from sentivote.inference.architectures import FAMILIES, architecture_of
 from sentivote.inference.checkpoint import Checkpoint
 from sentivote.inference.dense import PRECISIONS, Float32, Matrix
 from sentivote.inference.encoder import EncoderWriter
@@ -26,8 +26,8 @@ def convert(
     checkpoint: Checkpoint, tokenizer: Tokenizer, task: Task, full_precision: bool, folder: Path
 ) -> str | None:
     """Write `<precision>.onnx` into `folder` and return the precision; None if only PyTorch can run it."""
-    anatomy = anatomy_of(checkpoint.load("AutoConfig"))
-    if anatomy is None:
+    architecture = architecture_of(checkpoint.load("AutoConfig"))
+    if architecture is None:
         return None
     texts = sample_texts()
     sample = tokenizer.encode(texts[::16] if full_precision else texts, task.hypotheses)
@@ -40,7 +40,7 @@ def convert(
         for precision in precisions:
             progress.update()
             graph, file = Graph(), folder / f"{precision}.onnx"
-            writer = EncoderWriter(original.model, anatomy, PRECISIONS[precision](graph, peaks))
+            writer = EncoderWriter(original.model, architecture, PRECISIONS[precision](graph, peaks))
             if task.embedding:
                 writer.write_mean_of_tokens()
             else:
@@ -53,17 +53,17 @@ def convert(
     return None
 
 
-def export(checkpoint: Checkpoint, file: Path) -> None:
-    """Write a classifier as one float32 file that takes padded batches."""
-    model = TorchEngine(checkpoint, Task()).model
-    anatomy = anatomy_of(model.config)
-    if anatomy is None:
+def export_onnx(classifier: str | Path, file: Path) -> None:
+    """Write one float32 file: padded `input_ids` and `attention_mask` in, `logits` out."""
+    model = TorchEngine(Checkpoint.find(classifier), Task()).model
+    architecture = architecture_of(model.config)
+    if architecture is None:
         raise InputError(
             f"This {model.config.model_type} model cannot be written as ONNX. "
             f"Start from one of the usual {', '.join(FAMILIES)} models."
         )
     graph = Graph()
-    EncoderWriter(model, anatomy, Float32(graph, {}), padded=True).write_classifier()
+    EncoderWriter(model, architecture, Float32(graph, {}), padded=True).write_classifier()
     graph.save(file, weights_apart=False)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from onnx import TensorProto
 
-from sentivote.inference.anatomy import Anatomy, Layer
+from sentivote.inference.architectures import Architecture, Layer
 from sentivote.inference.dense import Float32, array, exact
 from sentivote.inference.relative import RelativePositions
 
@@ -17,8 +17,8 @@ class EncoderWriter:
     of texts that have one length.
     """
 
-    def __init__(self, model: Any, anatomy: Anatomy, dense: Float32, padded: bool = False) -> None:
-        self.model, self.anatomy, self.dense = model, anatomy, dense
+    def __init__(self, model: Any, architecture: Architecture, dense: Float32, padded: bool = False) -> None:
+        self.model, self.architecture, self.dense = model, architecture, dense
         graph = self.graph = dense.graph
         self.width = model.config.hidden_size
         self.ids = graph.input("input_ids")
@@ -31,8 +31,8 @@ class EncoderWriter:
 
     def write_classifier(self) -> None:
         first_tokens = self._encoded(first_token_only=True)
-        pooler, classifier = attrgetter(self.anatomy.pooler, self.anatomy.classifier)(self.model)
-        pooled = self.graph(self.anatomy.pooler_activation, exact(self.graph, first_tokens, pooler))
+        pooler, classifier = attrgetter(self.architecture.pooler, self.architecture.classifier)(self.model)
+        pooled = self.graph(self.architecture.pooler_activation, exact(self.graph, first_tokens, pooler))
         self.graph.output("logits", exact(self.graph, pooled, classifier))
 
     def write_mean_of_tokens(self) -> None:
@@ -40,7 +40,7 @@ class EncoderWriter:
         self.graph.output("embedding", self.graph("ReduceMean", tokens, [1], keepdims=0))
 
     def _encoded(self, first_token_only: bool) -> str:
-        *layers, last = self.anatomy.layers(self.model)
+        *layers, last = self.architecture.layers(self.model)
         rows = self._embedded()
         for layer in layers:
             rows = self._layer(layer, rows, first_token_only=False)

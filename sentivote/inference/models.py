@@ -47,9 +47,8 @@ class Model:
             row_of = {key: row for row, key in enumerate(distinct)}
             parts.append(loaded.engine.run(list(distinct.values()))[[row_of[key] for key in keys]])
             cuts += [tokens.cut for tokens in inputs]
-        return self.task.read(np.concatenate(parts)), np.asarray(
-            np.reshape(cuts, (len(texts), -1)).any(axis=1)
-        )
+        cut = np.asarray(np.reshape(cuts, (len(texts), -1)).any(axis=1))
+        return self.task.read(np.concatenate(parts)), cut
 
 
 class Classifier(Model):
@@ -66,10 +65,3 @@ class Classifier(Model):
 def embed(model: str | Path, texts: Sequence[str], full_precision: bool = False) -> Outputs:
     """For each text, the mean of its tokens' vectors, scaled to length one."""
     return Model(model, Task(embedding=True), full_precision).run(texts)[0]
-
-
-def export_onnx(model: str | Path, file: Path) -> None:
-    """Write a classifier for ONNX Runtime: `input_ids` and `attention_mask` in, `logits` out."""
-    from sentivote.inference.conversion import export
-
-    export(Checkpoint.find(model), file)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from sentivote.inference.anatomy import Layer
+from sentivote.inference.architectures import Layer
 from sentivote.inference.dense import array
 from sentivote.inference.graph import Graph
 from sentivote.inference.tokens import MAX_TOKENS

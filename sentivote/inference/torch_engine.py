@@ -38,9 +38,9 @@ class TorchEngine:
     def _run_batch(self, inputs: list[Tokens]) -> Outputs:
         ids, mask = padded([tokens.ids for tokens in inputs], self.model.config.pad_token_id or 0)
         types, _ = padded([tokens.types for tokens in inputs])
-        arrays = {"input_ids": ids, "attention_mask": mask} | (
-            {"token_type_ids": types} if types.any() else {}
-        )
+        arrays = {"input_ids": ids, "attention_mask": mask}
+        if types.any():
+            arrays["token_type_ids"] = types
         feed = {name: torch.from_numpy(values).to(self.device) for name, values in arrays.items()}
         outputs = self._forward(feed, self.half)
         overflowed = self.half and not np.isfinite(outputs).all()

@@ -228,6 +228,6 @@ def _slices(texts: pd.Series, truths: dict[str, Codes], methods: dict[str, Codes
             "rows": int(rows.sum()),
             "accuracy": {name: accuracy(name, rows) for name in methods},
         }
-        for trait, rows in text_traits(texts.to_numpy(object)).slices().items()
+        for trait, rows in text_traits(texts.to_numpy(object)).items()
         if rows.any()
     ]

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from sentivote.text import start_and_end
+
 MISSING = "–"
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufffe\uffff]")
-_GAP = " […] "
 
 
 def excerpt(text: str, limit: int) -> str:
     """At most `limit` characters. A long review loses its middle, since the verdict often comes last."""
-    half = (limit - len(_GAP)) // 2
-    shown = text if len(text) <= limit else text[:half] + _GAP + text[-half:]
-    return _UNPRINTABLE.sub(" ", shown).strip()
+    return _UNPRINTABLE.sub(" ", start_and_end(text, limit, gap=" […] ")).strip()
 
 
 def percent(share: float | None) -> str:

@@ -38,9 +38,8 @@ _C1_CONTROL = re.compile("[\x80-\x9f]")
 
 def _register_keeping(name: str, first_character: int) -> str:
     def keep(error: Any) -> tuple[str, int]:
-        return "".join(
-            chr(first_character + byte) for byte in error.object[error.start : error.end]
-        ), error.end
+        undecoded = error.object[error.start : error.end]
+        return "".join(chr(first_character + byte) for byte in undecoded), error.end
 
     codecs.register_error(name, keep)
     return name
@@ -139,10 +138,8 @@ def mended(table: pd.DataFrame) -> pd.DataFrame:
             return cells
         texts = distinct[garbled].tolist()
         if encoding == "utf-8" and any(map(_KEPT_BYTE.search, texts)):
-            bad_bytes, texts = (
-                True,
-                [original_bytes(text, encoding).decode(errors="replace") for text in texts],
-            )
+            bad_bytes = True
+            texts = [original_bytes(text, encoding).decode(errors="replace") for text in texts]
         elif encoding == "cp1252":
             bad_bytes |= any(map(_C1_CONTROL.search, texts))
         distinct[garbled] = list(map(fix, texts))

@@ -66,9 +66,8 @@ def read_labels_file(source: Source, settings: Settings) -> tuple[pd.DataFrame, 
     reviews = read_reviews(cells.reindex(columns=list(ours), fill_value=""), settings.model_copy(update=ours))
     scale = reviews.layout.scale
     notes = [f"Ratings were read on a {scale} scale; --scale sets another."] if scale else []
-    return cells.assign(
-        **typed, **reviews.table.drop(columns=list(ours)).add_prefix("_")
-    ), notes + reviews.notes
+    hidden = reviews.table.drop(columns=list(ours)).add_prefix("_")
+    return cells.assign(**typed, **hidden), notes + reviews.notes
 
 
 def _check(cells: pd.Series, valid: pd.Series, expected: str) -> None:

@@ -36,12 +36,8 @@ def parquet_tables(stream: IO[bytes], packed_size: int, chunk_rows: int) -> Iter
             table = table.flatten()
         try:
             frame = table.to_pandas(integer_object_nulls=True)
-        except (
-            ValueError,
-            LookupError,
-            TypeError,
-            AttributeError,
-        ) as error:  # in pandas' notes on the columns
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            # The fault is in pandas' notes on the columns.
             raise pa.ArrowInvalid(str(error)) from None
         yield frame
 

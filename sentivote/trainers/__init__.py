@@ -2,5 +2,3 @@
 
 from sentivote.trainers.base import make_student
 from sentivote.trainers.model import TrainedStudent, load_model
-
-__all__ = ["TrainedStudent", "load_model", "make_student"]

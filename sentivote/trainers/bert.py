@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from sentivote.inference import Checkpoint, Classifier, export_onnx
+from sentivote.inference import Checkpoint, Classifier
 from sentivote.sentiment import LABELS, Floats
 from sentivote.settings import Options
 from sentivote.trainers.base import History, OnnxParts, Student
@@ -68,6 +68,8 @@ class Bert(Student):
 
     def onnx_parts(self) -> OnnxParts:
         import onnx
+
+        from sentivote.inference.conversion import export_onnx
 
         assert isinstance(self.classifier, Classifier)
         tokenizer = self.classifier.load().tokenizer

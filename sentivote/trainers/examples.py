@@ -75,9 +75,7 @@ class Examples:
 def _soft_targets(probabilities: Floats, hard: Floats) -> Floats:
     """A label that its probabilities do not favour was set by a person or a tie-break, and stands alone."""
     of_label = (probabilities * hard).sum(axis=1)
-    favoured = (of_label > probabilities.max(axis=1, where=hard == 0, initial=0)) & (probabilities >= 0).all(
-        axis=1
-    )
-    return np.divide(
-        probabilities, probabilities.sum(axis=1)[:, None], out=hard.copy(), where=favoured[:, None]
-    )
+    of_rival = probabilities.max(axis=1, where=hard == 0, initial=0)
+    favoured = (of_label > of_rival) & (probabilities >= 0).all(axis=1)
+    totals = probabilities.sum(axis=1)[:, None]
+    return np.divide(probabilities, totals, out=hard.copy(), where=favoured[:, None])

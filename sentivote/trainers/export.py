@@ -10,9 +10,9 @@ import onnx
 from tokenizers import Regex, Tokenizer, normalizers
 
 from sentivote.errors import SentivoteError
-from sentivote.inference.conversion import sample_texts
 from sentivote.inference.graph import Graph
 from sentivote.inference.onnx_engine import open_session
+from sentivote.inference.task import sample_texts
 from sentivote.sentiment import LABELS, Floats
 from sentivote.text import PLAIN_QUOTES, TAG
 from sentivote.trainers.base import OnnxParts

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from sentivote import __version__
 from sentivote.errors import InputError
 from sentivote.files import damaged, file_checksums, saved, verify_files, write_manifest
-from sentivote.keys import text_keys
+from sentivote.keys import short_keys, text_keys
 from sentivote.metrics import FoldMetrics, Metrics, classification_metrics
 from sentivote.plugins import STUDENTS
 from sentivote.sentiment import LABELS, Floats, Mask
@@ -72,7 +72,7 @@ class TrainedStudent:
             folds=folds,
             files={},
         )
-        return cls(student, np.sort(_short(text_keys(examples.texts))), manifest)
+        return cls(student, np.sort(short_keys(text_keys(examples.texts))), manifest)
 
     @property
     def classes(self) -> tuple[int, ...]:
@@ -95,7 +95,7 @@ class TrainedStudent:
 
     def saw(self, keys: Iterable[str]) -> Mask:
         """Which of these text keys it was trained or calibrated on."""
-        short = _short(keys)
+        short = short_keys(keys)
         return self.seen.take(self.seen.searchsorted(short), mode="clip") == short
 
     def save(self, folder: Path) -> None:
@@ -131,7 +131,3 @@ def load_model(folder: str | Path, full_precision: bool = False) -> TrainedStude
 
 def metrics_on(examples: Examples, probabilities: Floats) -> Metrics:
     return classification_metrics(examples.codes, probabilities.argmax(axis=1).astype(np.int8), probabilities)
-
-
-def _short(keys: Iterable[str]) -> NDArray[np.uint64]:
-    return np.fromiter((int(key[:16], 16) for key in keys), np.uint64)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from sentivote.keys import text_keys
+from sentivote.keys import short_keys, text_keys
 
 MIN_OVERLAP = 0.7  # of the words in either text, the share that both have
 _HASHES, _BAND = 64, 4
@@ -53,8 +53,7 @@ def _signatures(texts: list[str]) -> NDArray[np.uint32]:
     words = [set(_WORD.findall(text.casefold())) or {text.strip()} for text in texts]
     starts = np.cumsum([0, *map(len, words)])[:-1]
     word_ids, vocabulary = pd.factorize(np.array(list(chain.from_iterable(words)), object))
-    squeezed = text_keys(_REPEATED.sub(r"\1", word) for word in vocabulary)
-    hashes = np.array([int(key[:16], 16) for key in squeezed], np.uint64)
+    hashes = short_keys(text_keys(_REPEATED.sub(r"\1", word) for word in vocabulary))
     signatures = np.empty((len(texts), _HASHES), np.uint32)
     for column in range(_HASHES):
         hashes = pd.util.hash_array(hashes)

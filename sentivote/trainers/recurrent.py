@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
-import tokenizers
 from pydantic import Field
 
 from sentivote.inference import Checkpoint, Tokenizer
@@ -83,8 +82,7 @@ class Recurrent(Student):
         (folder / _NETWORK_FILE).write_bytes(self.graph)
 
     def load(self, folder: Path) -> None:
-        backend = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER_FILE))
-        self.tokenizer = Tokenizer(backend, self.options.max_tokens, uses_types=False)
+        self.tokenizer = Tokenizer.read(folder / TOKENIZER_FILE, self.options.max_tokens, uses_types=False)
         self._use((folder / _NETWORK_FILE).read_bytes())
 
     def onnx_parts(self) -> OnnxParts:

@@ -56,10 +56,8 @@ def _pair_columns(graph: Graph, features: TfidfFeatures, ids: str) -> str:
     columns = graph(
         "LabelEncoder",
         graph("Add", graph("Mul", previous, size), ids),
-        keys_int64s=[
-            *features.pairs.tolist(),
-            size**2,
-        ],  # no pair has the last key; the list may not be empty
+        # No pair has the last key; the list may not be empty.
+        keys_int64s=[*features.pairs.tolist(), size**2],
         values_int64s=list(range(size, features.word_columns + 1)),
         default_int64=-1,
     )

@@ -3,7 +3,8 @@ import pytest
 import torch
 
 from sentivote import InputError
-from sentivote.inference import Checkpoint, Classifier, Task, Tokenizer, conversion, dense, embed, export_onnx
+from sentivote.inference import Checkpoint, Classifier, Task, Tokenizer, conversion, dense, embed
+from sentivote.inference.conversion import export_onnx
 from sentivote.inference.onnx_engine import open_session
 from sentivote.inference.torch_engine import TorchEngine
 from tests.tiny_models import tiny_classifier, tiny_encoder

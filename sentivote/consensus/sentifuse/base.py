@@ -1,7 +1,7 @@
 """What the SentiFuse methods share: standardise, fuse, then classify."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field
@@ -94,14 +94,11 @@ class Fusion(Consensus):
         return float(np.min(-doubts[(wrong + 1) / (kept + 1) <= max_error], initial=2))
 
 
-class PoolSettings(Options):
-    margin: float = Field(0.1, ge=0, lt=1)  # the paper's delta, to which it gives no value
-
-
 class Pool(Fusion):
     """Pools the standardised outputs. Polarity scores have no neutral, so a near balance stands for it."""
 
-    Settings: ClassVar[type[Options]] = PoolSettings
+    class Settings(Options):
+        margin: float = Field(0.1, ge=0, lt=1)  # the paper's delta, to which it gives no value
 
     @abstractmethod
     def pool(self, outputs: Floats, evidence: Evidence) -> Floats:

@@ -19,7 +19,7 @@ class ConfidenceWeighted(Pool):
     """Each voter weighs as much as its largest probability."""
 
     def pool(self, outputs: Floats, evidence: Evidence) -> Floats:
-        return weighted_sum(outputs, _confidences(outputs))
+        return weighted_sum(outputs, outputs.max(axis=2))
 
 
 class Median(Pool):
@@ -38,7 +38,7 @@ class MaxConfidence(Pool):
     def pool(self, outputs: Floats, evidence: Evidence) -> Floats:
         # A bare label states no confidence, so it ranks below every score, the lowest of which is a third.
         scored = np.array([np.isfinite(ballots.scores).any(axis=1) for ballots in evidence.ballots])
-        confidences = _confidences(outputs) * np.where(scored, 1, 0.25)
+        confidences = outputs.max(axis=2) * np.where(scored, 1, 0.25)
         return weighted_sum(outputs, np.isclose(confidences, confidences.max(axis=0)).astype(np.float64))
 
 
@@ -47,7 +47,3 @@ class Plurality(Fusion):
 
     def fuse(self, evidence: Evidence) -> Floats:
         return vote_counts(evidence.labels).astype(np.float64)
-
-
-def _confidences(outputs: Floats) -> Floats:
-    return np.asarray(outputs.max(axis=2))

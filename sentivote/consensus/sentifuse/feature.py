@@ -1,6 +1,6 @@
 """Feature-level fusion: a logistic regression with an L2 penalty on features of every voter's output."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -15,14 +15,12 @@ _LEAST_PROBABILITY = 1e-3
 _IMAGINED_LEANS = (1, 0.75, 0.5)
 
 
-class FeatureSettings(Options):
-    penalty: float = Field(1.0, gt=0, allow_inf_nan=False)
-
-
 class FeatureFusion(Fusion):
     """Learns how common each label is from gold too, so gold should be a random sample."""
 
-    Settings: ClassVar[type[Options]] = FeatureSettings
+    class Settings(Options):
+        penalty: float = Field(1.0, gt=0, allow_inf_nan=False)
+
     needs_gold = True
 
     def learn(self, gold: Evidence) -> dict[str, Any]:

@@ -79,7 +79,7 @@ class AdaptiveFusion(DecisionFusion):
 
     def cues(self, evidence: Evidence) -> Floats:
         traits = text_traits([""] * len(evidence) if evidence.texts is None else evidence.texts)
-        return np.array([np.ones(len(evidence)), traits.negation, traits.mixed, traits.short])
+        return np.array([np.ones(len(evidence)), traits["negation"], traits["mixed"], traits["short"]])
 
     def start(self, voter: Voter) -> list[float]:
         kind = voter.kind.lower()

@@ -35,14 +35,12 @@ _DEAD_KEY = ("unrecognizedclient", "signature", "token", "accessdenied", "notaut
 _ABOUT_A_TEXT = ("textsizelimit", "unsupportedlanguage")
 
 
-class AmazonSettings(AdapterSettings):
-    price: Dollars = 0.0001
-    rate: Rate = "10/s"
-    instance_credentials: bool = False
-
-
 class Amazon(Adapter):
-    Settings = AmazonSettings
+    class Settings(AdapterSettings):
+        price: Dollars = 0.0001
+        rate: Rate = "10/s"
+        instance_credentials: bool = False
+
     extra = "amazon"
     vendor_voter = Voter(
         "amazon",

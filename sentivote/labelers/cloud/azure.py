@@ -22,13 +22,11 @@ sq sr su sv sw ta te th tl tr ug uk ur uz vi xh yi zh
 """
 
 
-class AzureSettings(AdapterSettings):
-    price: Dollars = 0.001
-    rate: Rate = "1000/min"
-
-
 class Azure(Adapter):
-    Settings = AzureSettings
+    class Settings(AdapterSettings):
+        price: Dollars = 0.001
+        rate: Rate = "1000/min"
+
     extra = "azure"
     vendor_voter = Voter("azure", "azure", "probability", LABELS, ALL_CLASSES)
     api = "2023-04-01"

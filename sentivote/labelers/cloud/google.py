@@ -38,15 +38,13 @@ class GoogleThresholds(Thresholds):
         return Vote(int(self.labels(np.array([score]))[0]), (round(score, 6), round(magnitude, 6)))
 
 
-class GoogleSettings(AdapterSettings, GoogleThresholds):
-    price: Dollars = 0.001
-    rate: Rate = "600/min"
-    concurrency: Concurrency = 24
-    instance_credentials: bool = False
-
-
 class Google(Adapter):
-    Settings = GoogleSettings
+    class Settings(AdapterSettings, GoogleThresholds):
+        price: Dollars = 0.001
+        rate: Rate = "600/min"
+        concurrency: Concurrency = 24
+        instance_credentials: bool = False
+
     extra = "google"
     vendor_voter = Voter("google", "google", "polarity", ("score", "magnitude"))
     api = "v2"

@@ -30,14 +30,12 @@ _URL, _API_KEY, _TOKEN, _TOKEN_URL = (
 _ABOUT_A_TEXT = ("not enough text", "unsupported text language")
 
 
-class WatsonSettings(AdapterSettings):
-    price: Dollars = 0.003
-    rate: Rate = "150/s"
-    concurrency: Concurrency = 24
-
-
 class Watson(Adapter):
-    Settings = WatsonSettings
+    class Settings(AdapterSettings):
+        price: Dollars = 0.003
+        rate: Rate = "150/s"
+        concurrency: Concurrency = 24
+
     extra = "watson"
     vendor_voter = Voter("watson", "watson", "polarity", ("score", "mixed"))
     api = "2022-08-10"

@@ -1,7 +1,7 @@
 """What a page is made of. Every string is plain text: the template escapes it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar
 
 import pandas as pd
@@ -64,4 +64,4 @@ class Section:
     name: str  # in the list of contents
     title: str
     paragraphs: list[str]
-    blocks: Sequence[Block] = field(default_factory=list)
+    blocks: Sequence[Block] = ()

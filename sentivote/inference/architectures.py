@@ -31,7 +31,7 @@ _DISTILBERT_LAYER = (
 
 
 @dataclass(frozen=True)
-class Anatomy:
+class Architecture:
     """Attribute paths: of the layers in the base model, of a layer's parts, and of the classifier's."""
 
     stack: str
@@ -44,19 +44,21 @@ class Anatomy:
         return [Layer(*attrgetter(*self.parts)(layer)) for layer in attrgetter(self.stack)(model.base_model)]
 
 
-_ROBERTA = Anatomy("encoder.layer", _BERT_LAYER, "classifier.dense", "Tanh", "classifier.out_proj")
-_ANATOMIES = {
-    "bert": Anatomy("encoder.layer", _BERT_LAYER, "bert.pooler.dense", "Tanh", "classifier"),
-    "distilbert": Anatomy("transformer.layer", _DISTILBERT_LAYER, "pre_classifier", "Relu", "classifier"),
-    "deberta-v2": Anatomy("encoder.layer", _DEBERTA_LAYER, "pooler.dense", "Gelu", "classifier"),
+_ROBERTA = Architecture("encoder.layer", _BERT_LAYER, "classifier.dense", "Tanh", "classifier.out_proj")
+_ARCHITECTURES = {
+    "bert": Architecture("encoder.layer", _BERT_LAYER, "bert.pooler.dense", "Tanh", "classifier"),
+    "distilbert": Architecture(
+        "transformer.layer", _DISTILBERT_LAYER, "pre_classifier", "Relu", "classifier"
+    ),
+    "deberta-v2": Architecture("encoder.layer", _DEBERTA_LAYER, "pooler.dense", "Gelu", "classifier"),
     "roberta": _ROBERTA,
     "xlm-roberta": _ROBERTA,
     "camembert": _ROBERTA,
 }
-FAMILIES = tuple(_ANATOMIES)
+FAMILIES = tuple(_ARCHITECTURES)
 
 
-def anatomy_of(config: Any) -> Anatomy | None:
+def architecture_of(config: Any) -> Architecture | None:
     """None for a model that has parts which our graphs lack."""
     usual = (
         getattr(config, "hidden_act", None) == "gelu" or getattr(config, "activation", None) == "gelu"
@@ -71,4 +73,4 @@ def anatomy_of(config: Any) -> Anatomy | None:
             and getattr(config, "embedding_size", config.hidden_size) == config.hidden_size
             and config.pooler_hidden_act == "gelu"
         )
-    return _ANATOMIES.get(config.model_type) if usual else None
+    return _ARCHITECTURES.get(config.model_type) if usual else None
