@@ -21,7 +21,7 @@ class EvaluateSummary(Evaluation):
     simulated: list[str]
 
 
-@verb("evaluate")
+@verb
 def evaluate(labels: Source, gold: Source, *, settings: Settings) -> pd.DataFrame:
     """Score the stars, each labeler, the majority and the consensus against gold, a row for each.
 

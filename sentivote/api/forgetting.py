@@ -29,7 +29,7 @@ class ForgetSummary(TypedDict):
     damaged: list[str]
 
 
-@verb("forget")
+@verb
 def forget(reviews: Source, *, settings: Settings) -> pd.DataFrame:
     """Erase reviews from the workspace for good. Returns the models and services that saw them.
 

@@ -46,7 +46,7 @@ class FuseSummary(LabelCounts):
     out: str | None
 
 
-@verb("fuse")
+@verb
 def fuse(
     votes: Source,
     out: str | Path | None = None,

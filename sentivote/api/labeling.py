@@ -21,7 +21,7 @@ from sentivote.summaries import LabelSummary
 _MOST_PATHS_RECORDED = 100
 
 
-@verb("label")
+@verb
 def label(
     reviews: Sources,
     out: str | Path | None = None,
@@ -49,14 +49,14 @@ def label(
     return with_summary(labels, labels.attrs["summary"], reviews)
 
 
-@verb("quote")
+@verb
 def quote(reviews: Sources, *, gold: Source | None = None, settings: Settings) -> pd.DataFrame:
     """What `label` would send and cost with the same options, a row for each labeler. Sends nothing."""
     summary = quote_of(read_inputs(reviews, settings, gold))
     return with_summary(pd.DataFrame(summary["labelers"]), summary)
 
 
-@verb("retry")
+@verb
 def retry(
     out: str | Path | None = None,
     *,

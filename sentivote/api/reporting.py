@@ -44,7 +44,7 @@ class ReportSummary(TypedDict):
     verdict: list[str]
 
 
-@verb("report")
+@verb
 def report(
     snapshot: str | int | Path | None = None,
     *,

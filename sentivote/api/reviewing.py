@@ -45,7 +45,7 @@ class ImportSummary(TypedDict):
     notes: list[str]
 
 
-@verb("review_export")
+@verb
 def review_export(
     out: str | Path, *, random: int | None = None, doubtful: int | None = None, settings: Settings
 ) -> pd.DataFrame:
@@ -96,7 +96,7 @@ def _is_blank_sheet(path: Path) -> bool:
         return False
 
 
-@verb("review_import")
+@verb
 def review_import(sheet: str | Path, *, settings: Settings) -> pd.DataFrame:
     """Store the labels of a filled-in workbook, publish a new snapshot, and return its rows.
 

@@ -16,7 +16,7 @@ from sentivote.settings import Settings
 from sentivote.summaries import ScheduledRun, ScheduleSummary
 
 
-@verb("schedule")
+@verb
 def schedule(
     path: str | Path,
     cron: str,

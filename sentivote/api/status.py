@@ -36,7 +36,7 @@ class StatusSummary(TypedDict):
     cost_usd: float
 
 
-@verb("status")
+@verb
 def status(*, settings: Settings) -> pd.DataFrame:
     """A row for each run. `.attrs["summary"]` also has the snapshots, the failures and the money spent."""
     workspace = Workspace(settings.workspace)

@@ -30,7 +30,7 @@ class ExportSummary(TypedDict):
     notes: list[str]
 
 
-@verb("train")
+@verb
 def train(
     source: Source | None = None, *, out: str | Path, folds: int | None = None, settings: Settings
 ) -> pd.DataFrame:
@@ -60,7 +60,7 @@ def train(
     return with_summary(table if rows else pd.DataFrame(columns=["label"]), summary)
 
 
-@verb("score")
+@verb
 def score(
     model: str | Path, reviews: Sources, out: str | Path | None = None, *, settings: Settings
 ) -> pd.DataFrame:
@@ -97,10 +97,10 @@ def _stream_scores(
         return score_flow(str(folder), str(reviews), str(file), settings.model_dump(mode="json"))
 
 
-stream_scores = verb("score")(_stream_scores)
+stream_scores = verb(_stream_scores, "score")
 
 
-@verb("export")
+@verb
 def export(model: str | Path, out: str | Path, *, settings: Settings) -> pd.DataFrame:
     """Write a model as ONNX with its tokenizer. Returns a row for each file, with `.attrs["summary"]`.
 

@@ -138,9 +138,6 @@ class Ledger(Database):
         }
         return {name: codes for name, codes in labels.items() if (codes >= 0).any()}
 
-    def simulated_labelers(self) -> set[str]:
-        return {name for (name,) in self.rows("SELECT name FROM labelers WHERE simulated")}
-
     def correct(self, keys: Iterable[str], labels: Iterable[int]) -> None:
         """Store a person's labels, by text key."""
         rows = ((key, int(label), now()) for key, label in zip(keys, labels, strict=True))

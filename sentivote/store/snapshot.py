@@ -114,11 +114,6 @@ class Snapshot:
         return [Voter.from_dict(labeler["voter"]) for labeler in self.manifest["labelers"]]
 
     @property
-    def simulated(self) -> bool:
-        """Whether a mock or an emulator voted."""
-        return any(labeler["simulated"] for labeler in self.manifest["labelers"])
-
-    @property
     def public_columns(self) -> list[str]:
         """Those of a labels file, then those named with `--keep`."""
         kept = self.manifest["settings"]["keep"]

@@ -93,12 +93,12 @@ def _error(error: LabelError | None) -> Finding:
 
 
 def _cost(snapshot: Snapshot, spent_usd: float) -> Finding:
-    cost = snapshot.manifest["summary"]["cost_usd"]
+    run = snapshot.manifest["summary"]
     if not any(labeler["remote"] for labeler in snapshot.manifest["labelers"]):
         return Finding("Cost", "$0", "Every labeler ran on your own machines.")
-    prices = "Nothing was paid for simulated votes." if snapshot.simulated else "At list prices."
+    prices = "Nothing was paid for simulated votes." if run["simulated"] else "At list prices."
     sentence = f"For the votes that this run had to buy. {prices} All runs so far paid {_dollars(spent_usd)}."
-    return Finding("Cost", _dollars(cost), sentence)
+    return Finding("Cost", _dollars(run["cost_usd"]), sentence)
 
 
 def _dollars(usd: float) -> str:
@@ -112,7 +112,7 @@ def _steps(snapshot: Snapshot, counts: dict[str, int], error: LabelError | None)
     steps = []
     if Status.PENDING in counts:
         steps.append(Step("Finish the pending rows.", "sentivote retry"))
-    if snapshot.simulated:
+    if snapshot.manifest["summary"]["simulated"]:
         steps.append(Step("Label with real labelers before you rely on any of this.", "sentivote label FILE"))
         return steps
     wrong = too_wrong(error)
