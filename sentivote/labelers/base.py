@@ -19,7 +19,7 @@ class Budget(Protocol):
         """In one commit: replace the reservation by what was billed, and keep the final answers.
 
         `answers` are keyed by position in the batch. Answers that cost nothing need no ticket. A bill that
-        cannot be true counts as the reservation, and one above the reservation stops the service.
+        cannot be true counts as the reservation; any other is booked in full, even above the reservation.
         """
 
 
