@@ -1,4 +1,4 @@
-"""Fitting 1,000,000 rows of five votes: CEBaB's, drawn with replacement.
+"""Fitting 1,000,000 rows of votes: the default panel's on CEBaB, drawn with replacement.
 
 python -m benchmarks.consensus_speed DATA_FOLDER --cache FOLDER
 """
@@ -11,11 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.voted_sets import FIVE, VotedSets, as_in_a_votes_file, parser
+from benchmarks.model_cache import cached_models
+from benchmarks.voted_sets import as_in_a_votes_file, parser, reported_rows, voted
 from sentivote.consensus import make_consensus
+from sentivote.options import DEFAULT_PANEL
 
 ROWS = 1_000_000
-CROWD_KIT_ROUNDS = 3  # of its default 100, so its time is a lower bound
 
 
 def timed(title: str, work: Callable[..., Any], *arguments: Any, repeats: int = 3) -> Any:
@@ -30,7 +31,8 @@ def timed(title: str, work: Callable[..., Any], *arguments: Any, repeats: int = 
 
 def main() -> None:
     arguments = parser(__doc__).parse_args()
-    evidence, _ = VotedSets(arguments.data, arguments.cache).load("cebab", FIVE)
+    with cached_models(arguments.cache):
+        evidence = replace(voted(reported_rows(arguments.data, "cebab"), DEFAULT_PANEL), vectors=None)
     evidence = evidence.take(np.random.default_rng(0).integers(len(evidence), size=ROWS))
     from_file = replace(
         evidence, ballots=tuple(as_in_a_votes_file(one, "confidence") for one in evidence.ballots)
@@ -40,13 +42,11 @@ def main() -> None:
         timed(f"learned on {title}, all probabilities", method.predict_proba, votes)
     print(f"Peak memory so far: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB")
 
-    from benchmarks import consensus_peers as peers  # only now, to keep their memory out of ours
+    from snorkel.labeling.model import LabelModel  # only now, to keep its memory out of ours
 
-    matrix = evidence.labels.astype(int)
-    model = timed("Snorkel, fit", peers.fit_snorkel, matrix, 3)
-    timed("Snorkel, all probabilities", model.predict_proba, matrix)
-    crowd_kit = peers.DawidSkene(n_iter=CROWD_KIT_ROUNDS)
-    timed(f"crowd-kit, {CROWD_KIT_ROUNDS} rounds", crowd_kit.fit, peers.long_table(matrix), repeats=1)
+    matrix, peer = evidence.labels.astype(int), LabelModel(cardinality=3, verbose=False)
+    timed("Snorkel, fit", lambda: peer.fit(matrix, seed=0, progress_bar=False))
+    timed("Snorkel, all probabilities", peer.predict_proba, matrix)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from how the sets were put together. The calibration sees each set through a hea
 """
 
 import json
+from collections import Counter
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from sklearn.feature_extraction.text import CountVectorizer
 
 from benchmarks.datasets import FIT_SETS
 from benchmarks.model_cache import cached_models
@@ -24,14 +26,15 @@ from sentivote.consensus.learned import model
 from sentivote.consensus.learned.opinions import Calibrations, shipped_calibrations
 from sentivote.consensus.learned.panel_model import PanelModel
 from sentivote.inference import embed
+from sentivote.keys import draw, text_keys
 from sentivote.labelers import encoder
 from sentivote.labelers.emoji import with_emoji_in_words
-from sentivote.labelers.encoder import OUTPUTS, Head, as_bytes
+from sentivote.labelers.encoder import OUTPUTS, Head, as_bytes, spellings
 from sentivote.options import DEFAULT_PANEL
 from sentivote.votes import Evidence
 
 WRITTEN = Path(__file__).parents[1] / "data" / "written_reviews.csv"
-HEAD_SETS = (*FIT_SETS, "cebab", "dynasent", "written")
+HEAD_SETS = (*FIT_SETS, "cebab", "dynasent", "written sample", "written")
 CALIBRATION_SETS = HEAD_SETS[:-1]
 NEUTRAL_MEANS_MIXED = ("ar_hotels_semeval16", "tl_products_firecs", "cebab")
 # A voter must also be calibrated where it stands alone.
@@ -39,13 +42,17 @@ PANELS = {DEFAULT_PANEL: 1.0, **{(spec,): 0.2 for spec in DEFAULT_PANEL}}
 
 _HEAD_PENALTY, _WEIGHT_OF_WRITTEN = 2000.0, 0.5
 _CALIBRATION_ROWS, _CALIBRATION_PENALTY = 300, 0.002
+ROMANISED, _WORD_PENALTY, _OWN_RATIO = "hi-Latn", 0.5, 0.5
 _LEAST_SHARE = 0.02
 _FITTED_KINDS = ("encoder", "mdeberta", "probability", "polarity")
 
 
 def training_rows(data: Path, name: str) -> pd.DataFrame:
-    if name == "written":
-        return pd.read_csv(WRITTEN).rename(columns={"label": "gold"})
+    if name in ("written", "written sample", ROMANISED):
+        table = pd.read_csv(WRITTEN).rename(columns={"label": "gold"})
+        sampled = draw(text_keys(table["text"]), 0, "calibration") < _CALIBRATION_ROWS / len(table)
+        parts = np.select([table["language"] == ROMANISED, sampled], [ROMANISED, "written sample"], "written")
+        return table[parts == name]
     table = labelled(data, name)
     if name in FIT_SETS:
         return table[REPORTED_ROWS : 1500 if name.startswith("ar_") else 2400]  # its reviews are long
@@ -77,7 +84,7 @@ def fit_head(data: Path, without: frozenset[str] = frozenset()) -> Head:
     offsets = np.vstack([np.log(own.mean(axis=0) + _LEAST_SHARE) + 0 * own for _, own in lessons.values()])
     weights = np.concatenate(
         [
-            np.full(len(own), _WEIGHT_OF_WRITTEN if name == "written" else 1, np.float32)
+            np.full(len(own), _WEIGHT_OF_WRITTEN if name.startswith("written") else 1, np.float32)
             for name, (_, own) in lessons.items()
         ]
     )[:, None]
@@ -107,9 +114,37 @@ def fit_head(data: Path, without: frozenset[str] = frozenset()) -> Head:
     slopes, biases = unpacked(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 12}).x)
     slopes = slopes.astype(float) / spread
     biases = biases - centre @ slopes + np.log(model.USUAL_SHARES[model.UNRATED])
-    return Head.read().model_copy(
-        update={"weights": slopes.T.round(3).tolist(), "biases": biases.round(3).tolist()}
+    numbers = {"weights": slopes.T.round(3).tolist(), "biases": biases.round(3).tolist(), "words": {}}
+    head = Head.read().model_copy(update=numbers)
+    return head.model_copy(update={"words": _word_weights(head, data)})
+
+
+def _word_weights(head: Head, data: Path) -> dict[str, list[float]]:
+    """What the head gets wrong on romanised Hindi, learned from the words that no other language has."""
+    texts = [with_emoji_in_words(text) for text in training_rows(data, ROMANISED)["text"]]
+    counts = Counter(word for text in texts for word in spellings(text))
+    elsewhere = _words_elsewhere(data)
+    words = sorted(
+        word for word, count in counts.items() if count > 1 and count > _OWN_RATIO * elsewhere[word]
     )
+    features = CountVectorizer(analyzer=spellings, vocabulary=words).transform(texts)
+    vectors, truth = _lessons(data, ROMANISED)
+    known = head.logits(vectors, texts)
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = log_softmax(known + features @ flat.reshape(-1, len(OUTPUTS)), axis=1)
+        gradient = (features.T @ (np.exp(logs) - truth)).ravel() + _WORD_PENALTY * flat
+        return -(logs * truth).sum() + _WORD_PENALTY / 2 * flat @ flat, gradient
+
+    best = minimize(loss, np.zeros(len(words) * len(OUTPUTS)), jac=True, method="L-BFGS-B").x
+    return dict(zip(words, best.reshape(-1, len(OUTPUTS)).round(2).tolist(), strict=True))
+
+
+@cache
+def _words_elsewhere(data: Path) -> Counter:
+    others = training_rows(data, "written")["text"]
+    texts = [*others, *labelled(data, "dynasent")["text"], *labelled(data, "goemotions")["text"]]
+    return Counter(word for text in texts for word in spellings(text))
 
 
 def _with_numbers(numbers: np.ndarray) -> Calibrations:

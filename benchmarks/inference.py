@@ -53,19 +53,23 @@ def sorted_pipeline(labeler) -> Callable:
     import torch
     from transformers import pipeline
 
-    hypotheses = list(labeler.model.task.hypotheses)
-    if hypotheses:
+    asked = labeler.model.task
+    hypotheses, zero_shot = list(asked.hypotheses), len(asked.hypotheses) > 1
+    task, names = "text-classification", labeler.voter.score_names
+    settings = {"top_k": None, "truncation": True, "max_length": 512}
+    if zero_shot:
         task, names = "zero-shot-classification", hypotheses
         settings = {"candidate_labels": hypotheses, "hypothesis_template": "{}"}
-    else:
-        task, names = "text-classification", labeler.voter.score_names
-        settings = {"top_k": None, "truncation": True, "max_length": 512}
-    classify = pipeline(task, labeler.argument, dtype=torch.float32)
+    elif asked.embedding:
+        task, settings = "feature-extraction", {"truncation": True, "return_tensors": True}
+    classify = pipeline(task, labeler.model.checkpoint.name, dtype=torch.float32)
     label_of = dict(zip(names, labeler.voter.score_classes, strict=True))
 
     def label(result) -> int:
-        if hypotheses:
+        if zero_shot:
             return label_of[result["labels"][0]]
+        if asked.embedding:
+            return labeler.voter.score_classes[labeler.head.logits(result.mean(dim=1).numpy(), []).argmax()]
         totals = [sum(r["score"] for r in result if label_of[r["label"]] == code) for code in ALL_CLASSES]
         return int(np.argmax(totals))
 
@@ -73,6 +77,8 @@ def sorted_pipeline(labeler) -> Callable:
         texts = [clean(text) for text in texts]
         # Sorted by characters, up to a third of the pipeline's work would be padding.
         order = np.argsort([len(ids) for ids in classify.tokenizer(texts, verbose=False)["input_ids"]])
+        if len(hypotheses) == 1:
+            texts = [{"text": text, "text_pair": hypotheses[0]} for text in texts]
         results = classify([texts[row] for row in order], batch_size=32, **settings)
         return np.array([label(result) for result in results])[np.argsort(order)]
 

@@ -18,6 +18,7 @@ from sentivote.engine.snapshots import refitted
 from sentivote.files import remove
 from sentivote.labelers import make_labeler
 from sentivote.options import DEFAULT_PANEL
+from sentivote.reviews import detect_languages
 from sentivote.sentiment import label_names
 from sentivote.store.workspace import Workspace
 
@@ -27,9 +28,15 @@ WAYS = {"default": (), "ask-all": ("--ask-all",)}
 def baseline_seconds(panel, texts, rows):
     seconds = 0
     for spec in panel:
-        _, rate = timed((plain_loop if spec in LEXICONS else sorted_pipeline)(make_labeler(spec)), texts)
+        labeler = make_labeler(spec)
+        known = [
+            text for text, code in zip(texts, detect_languages(texts), strict=True) if labeler.knows(code)
+        ]
+        if not known:
+            continue
+        _, rate = timed((plain_loop if spec in LEXICONS else sorted_pipeline)(labeler), known)
         print(f"baseline, {spec}: {rate:,.1f} texts a second", flush=True)
-        seconds += rows / rate
+        seconds += rows * len(known) / len(texts) / rate
     return seconds
 
 

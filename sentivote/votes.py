@@ -41,6 +41,7 @@ BUDGET_SPENT = "the budget is spent"
 # In a column of answers, these stand beside the label codes.
 ABSTAINED, FAILED, NOT_ASKED = -1, -2, -3
 
+NO_OPINION = "no opinion"  # the name of a score for that kind of neutral alone
 LEXICONS = ("vader", "vader-paper", "textblob", "afinn")  # as kinds of voter
 
 Rows = Mask | NDArray[np.intp] | slice

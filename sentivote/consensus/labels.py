@@ -22,7 +22,7 @@ from sentivote.sentiment import (
 )
 from sentivote.settings import Settings
 from sentivote.summaries import LabelCounts, LanguageFigures
-from sentivote.votes import FAILED, Evidence
+from sentivote.votes import FAILED, NOT_ASKED, Evidence
 
 
 @dataclass(frozen=True)
@@ -114,8 +114,13 @@ def new_consensus(settings: Settings) -> Consensus:
 
 def fit_consensus(evidence: Evidence, settings: Settings, sample: Mask, counted: Mask) -> Consensus:
     """Fitted to `sample`, or without one to the rows that have a vote, and to the counted rows with gold."""
-    if not sample.any():
-        sample = np.asarray((evidence.labels >= 0).any(axis=1))
+    answers = evidence.labels
+    voted = np.asarray((answers >= 0).any(axis=1))
+    # A short budget leaves a small sample, but then no row was skipped, and each can teach.
+    if not sample.any() or ((answers == FAILED).any() and not (answers[voted] == NOT_ASKED).any()):
+        sample = (
+            voted if evidence.texts is None else voted & ~pd.Series(evidence.texts).duplicated().to_numpy()
+        )
     gold = evidence.take(counted & (evidence.gold >= 0))
     return new_consensus(settings).fit(
         evidence if sample.all() else evidence.take(sample), gold if len(gold) else None

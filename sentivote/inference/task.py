@@ -50,6 +50,6 @@ def sample_texts() -> list[str]:
     return [" ".join(lines[:16]), *lines, *joined]
 
 
-def softmax(logits: Outputs) -> NDArray[np.float64]:
+def softmax(logits: NDArray[np.floating]) -> NDArray[np.float64]:
     weights = np.exp(logits.astype(np.float64) - logits.max(axis=1, keepdims=True))
     return weights / weights.sum(axis=1, keepdims=True)

@@ -1,6 +1,7 @@
 """`encoder`: a multilingual sentence encoder, and a linear head that reads sentiment from its vectors."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -17,20 +18,28 @@ from sentivote.labelers.emoji import with_emoji_in_words
 from sentivote.labelers.transformer import answers, model_fingerprint, seconds_per_text
 from sentivote.sentiment import NEGATIVE, NEUTRAL, POSITIVE, Floats
 from sentivote.settings import Options
-from sentivote.votes import Answer, Voter
+from sentivote.votes import NO_OPINION, Answer, Voter
 
 # The two ways to be neutral lie in different directions, so a linear head needs an output for each.
-OUTPUTS = {"negative": NEGATIVE, "mixed": NEUTRAL, "no opinion": NEUTRAL, "positive": POSITIVE}
+OUTPUTS = {"negative": NEGATIVE, "mixed": NEUTRAL, NO_OPINION: NEUTRAL, "positive": POSITIVE}
 SHIPPED_HEAD = "encoder_head.json"
+
+_WORD, _DOUBLED = re.compile(r"\b[a-z]{2,}\b"), re.compile(r"(.)\1+")
+_LEAST_SHARE_OF_WORDS = 0.3  # fewer are chance likenesses in another language
+_SOUND_ALIKE = str.maketrans("wzq", "vjk", "h")
 
 
 class Head(BaseModel):
-    """`languages` are those that it is known to read. `weights` has a row for each of OUTPUTS."""
+    """`languages` are those that it is known to read. `weights` has a row for each of OUTPUTS.
+
+    The encoder makes nothing of romanised Hindi, so `words` adds a weight for each output to those words.
+    """
 
     encoder: str
     languages: tuple[str, ...]
     weights: list[list[float]]
     biases: list[float]
+    words: dict[str, list[float]] = {}
 
     @classmethod
     def read(cls, path: Path | None = None) -> Self:
@@ -39,9 +48,20 @@ class Head(BaseModel):
         except (OSError, ValidationError) as error:
             raise InputError(f"{path} is not a head for the labeler 'encoder'. Check the path.") from error
 
-    def __call__(self, vectors: NDArray[np.int8]) -> Floats:
+    def logits(self, vectors: NDArray[np.int8], texts: Sequence[str]) -> Floats:
         unit = vectors / np.linalg.norm(vectors.astype(np.float32), axis=1, keepdims=True)
-        return softmax(unit @ np.array(self.weights).T + self.biases)
+        logits = unit @ np.array(self.weights).T + self.biases
+        for row, text in enumerate(texts):
+            words = spellings(text)
+            found = [self.words[word] for word in sorted(words) if word in self.words]
+            if found and len(found) >= _LEAST_SHARE_OF_WORDS * len(words):
+                logits[row] += np.sum(found, axis=0)
+        return np.asarray(logits)
+
+
+def spellings(text: str) -> set[str]:
+    """Its words, with the ways of spelling one sound made the same: bekaar and bekar, achha and acha."""
+    return {_DOUBLED.sub(r"\1", word.translate(_SOUND_ALIKE)) for word in _WORD.findall(text.lower())}
 
 
 class EncoderOptions(Options):
@@ -70,7 +90,7 @@ class Encoder(Labeler):
 
     @property
     def fingerprint(self) -> str:
-        numbers = np.append(self.head.weights, self.head.biases).tobytes()
+        numbers = self.head.model_dump_json(exclude={"encoder", "languages"}).encode()
         return f"encoder {model_fingerprint(self.model)} {hashlib.sha256(numbers).hexdigest()[:16]}"
 
     def check_ready(self) -> None:
@@ -80,7 +100,7 @@ class Encoder(Labeler):
         texts = [with_emoji_in_words(text) for text in texts]
         vectors, cut = self.model.run(texts)
         vectors = as_bytes(vectors)
-        return answers(self.voter, texts, self.head(vectors), cut, vectors)
+        return answers(self.voter, texts, softmax(self.head.logits(vectors, texts)), cut, vectors)
 
 
 def as_bytes(vectors: NDArray[np.float32]) -> NDArray[np.int8]:

@@ -71,7 +71,7 @@ def _ask_everything(problem: Problem, votes: Votes, outcome: Outcome) -> Plan:
         yield Ask(rows, voters)
         outcome.sampled[:] = True
         return
-    drawn = yield from buy(votes, rows, voters, votes.money_left() / 4, as_sample=True)
+    drawn = yield from buy(votes, rows, voters, votes.money_left() / 8, as_sample=True)
     yield from _buy_whole_rows(problem, votes, outcome, rows[drawn])
 
 

@@ -93,7 +93,9 @@ def test_three_copies_among_five_in_a_small_and_happy_shop():
     evidence = written(
         *["pos pos pos pos pos"] * 94, *["neg neg neg neg neg"] * 3, *["neg neg neg pos pos"] * 3
     )
-    assert decide(evidence).labels.tolist() == [POSITIVE] * 94 + [NEGATIVE] * 3 + [POSITIVE] * 3
+    verdict, once = decide(evidence), decide(replace(evidence, ballots=evidence.ballots[2:4]))
+    assert verdict.labels[:97].tolist() == [POSITIVE] * 94 + [NEGATIVE] * 3
+    assert_allclose(verdict.probabilities, once.probabilities, atol=0.05)
 
 
 @pytest.mark.parametrize("kind", ["labels", "scores"])
@@ -355,3 +357,35 @@ def test_gold_teaches_from_the_texts_vectors():
         for evidence in (blind, replace(blind, vectors=vectors))
     ]
     assert errors[1] < errors[0] - 0.3
+
+
+@pytest.mark.parametrize("rows", [1, 5, 20, 50])
+@pytest.mark.parametrize("seed", range(4))
+def test_an_even_split_in_a_small_file_is_not_kept(rows, seed):
+    world = World(rows, (0.3, 0, 0.7), seed)
+    panel = labelers(world, *[0.9] * 4)
+    for one, label in zip(panel, (POSITIVE, POSITIVE, NEGATIVE, NEGATIVE), strict=True):
+        one.labels[0] = label
+    assert decide(world.evidence(*panel)).status[0] == Status.UNSURE
+
+
+@pytest.mark.parametrize(
+    ("classes", "scores", "label"),
+    [
+        ((0, 1, 2, 1), (0.02, 0.001, 0.08, 0.899), NEUTRAL),  # a score for mixed beside that for neutral
+        ((0, 1, 2), (0.45, 0.05, 0.5), NEUTRAL),  # mixed as a label only
+        ((0, 2), (0.2, 0.8), POSITIVE),
+        ((0, 2), (0.8, 0.2), NEGATIVE),
+    ],
+)
+def test_a_lone_service_or_model_is_read_as_it_means(classes, scores, label):
+    voter = Voter("a", "a", "probability", tuple(map(str, scores)), classes, tuple(set(classes)))
+    assert (
+        decide(Evidence.of([Ballots(voter, np.array([label], np.int8), np.array([scores]))])).labels == label
+    )
+
+
+def test_beside_a_lexicon_alone_a_good_llms_neutral_votes_stand():
+    world = World(2000, (0.25, 0.05, 0.7))
+    labels = decide(world.evidence(world.scorer("vader", 0.5), world.labeler("llm", 1))).labels
+    assert world.error(labels, world.truth == NEUTRAL) < 0.1

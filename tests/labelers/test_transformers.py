@@ -136,6 +136,6 @@ def test_the_encoders_votes_carry_the_vectors_that_its_head_read(tmp_path):
     vectors = np.array([np.frombuffer(vote.vector, np.int8) for vote in labeler.ask(TEXTS, ["en"] * 5)])
     unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     assert (unit * embed(tmp_path, TEXTS)).sum(axis=1).min() > 0.999
-    assert scores_of(labeler) == pytest.approx(labeler.head(vectors))
+    assert scores_of(labeler) == pytest.approx(softmax(labeler.head.logits(vectors, TEXTS)))
     with pytest.raises(InputError, match="is not a head"):
         make_labeler("encoder", {"encoder": {"head": tmp_path / "config.json"}})

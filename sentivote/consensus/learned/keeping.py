@@ -1,13 +1,14 @@
 """Which rows are sure enough to keep."""
 
 import numpy as np
+from scipy.special import logit
 
 from sentivote.sentiment import NEUTRAL, POSITIVE, Codes, Floats, Mask, star_labels
 from sentivote.votes import Evidence
 
 NEVER = 2.0  # a confidence that no row has
 _LEAD = 2.0  # a ratio, unlike a threshold, lets neutral through, whose doubt is split between two rivals
-_LEAD_IN_VOTES = 4 / 3
+_LEAD_IN_VOTES, _ROWS_TO_TELL_APART = 4 / 3, 200
 
 
 def leads_clearly(probabilities: Floats) -> Mask:
@@ -17,12 +18,18 @@ def leads_clearly(probabilities: Floats) -> Mask:
     return np.asarray(top >= _LEAD * second)
 
 
-def evenly_split(evidence: Evidence, labels: Codes, accuracies: dict[str, float]) -> Mask:
+def vote_weights(accuracies: dict[str, float], rows: int) -> dict[str, float]:
+    """Each labeler's log odds of being right. On few rows, a difference between labelers proves little."""
+    own = np.array(list(accuracies.values()))
+    shrunk = (rows * own + _ROWS_TO_TELL_APART * own.sum() / max(len(own), 1)) / (rows + _ROWS_TO_TELL_APART)
+    return dict(zip(accuracies, logit(shrunk.clip(0.51, 0.99)).tolist(), strict=True))
+
+
+def evenly_split(evidence: Evidence, labels: Codes, weights: dict[str, float]) -> Mask:
     """Rows where equally good labelers say opposite things, so that only the commoner label won."""
     support, against = np.zeros((2, len(evidence)))
     for ballots in evidence.ballots:
-        accuracy = np.clip(accuracies.get(ballots.voter.name, 0), 0.5, 0.99)
-        weight = np.log(accuracy / (1 - accuracy))
+        weight = weights.get(ballots.voter.name, 0)
         support += weight * (ballots.labels == labels)
         against += weight * (ballots.labels == POSITIVE - labels)
     undecided = (labels != NEUTRAL) & (star_labels(evidence.stars) != labels) & evidence.fully_answered

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from sentivote.consensus.base import Consensus, Verdict
-from sentivote.consensus.learned.keeping import evenly_split, leads_clearly, threshold_for
+from sentivote.consensus.learned.keeping import evenly_split, leads_clearly, threshold_for, vote_weights
 from sentivote.consensus.learned.opinions import shipped_calibrations
 from sentivote.consensus.learned.panel_model import PanelModel, fluency
 from sentivote.consensus.learned.teaching import Correction, cross_validated
@@ -51,7 +51,7 @@ class Learned(Consensus):
             for one in sample.ballots
             if one.voted.any()
         }
-        self.threshold = None
+        self.weights, self.threshold = vote_weights(self.accuracies, len(sample)), None
         if self.max_error is not None:
             sound = ~contradicts_stars(probabilities.argmax(axis=1).astype(np.int8), sample.stars)
             checked = cross_validated(gold, untaught)
@@ -87,7 +87,7 @@ class Learned(Consensus):
         sure = leads_clearly(probabilities) if self.threshold is None else confidence >= self.threshold - 1e-9
         reasons = {
             Status.RATING_CONFLICT: contradicts_stars(labels, evidence.stars),
-            Status.UNSURE: ~sure | evenly_split(evidence, labels, self.accuracies),
+            Status.UNSURE: ~sure | evenly_split(evidence, labels, self.weights),
         }
         return Verdict(labels, probabilities, statuses(evidence, reasons))
 
@@ -116,6 +116,7 @@ class Learned(Consensus):
             "correction": self.correction and self.correction.to_json(),
             "threshold": self.threshold,
             "accuracies": self.accuracies,
+            "weights": self.weights,
         }
 
     def restore(self, state: dict[str, Any]) -> Self:
@@ -123,7 +124,11 @@ class Learned(Consensus):
             raise InputError("This consensus was fitted by another release. Fit it to the votes again.")
         self.model = PanelModel.from_json(state["model"])
         self.correction = state["correction"] and Correction.from_json(state["correction"])
-        self.threshold, self.accuracies = state["threshold"], state["accuracies"]
+        self.threshold, self.accuracies, self.weights = (
+            state["threshold"],
+            state["accuracies"],
+            state["weights"],
+        )
         return self
 
     def reliabilities(self) -> dict[str, float]:

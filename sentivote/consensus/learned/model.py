@@ -1,13 +1,15 @@
-"""The label model. For a review in one language, the probability of the label y is proportional to
+"""The label model. A review is in one of four states: negative, mixed, without an opinion, or positive.
+
+Within one language, the probability of the state y is proportional to
 
     shares[stars, y]  *  exp(pooled[y])  *  product over k of confusion[k, y, vote of k] ** voice[k]
 
-`pooled` is (-polarity / 2, neutrality, polarity / 2), from the trust-weighted mean of the opinions of the
+`pooled` is (-polarity / 2, mixed, no opinion, polarity / 2), the trust-weighted mean of the log odds of the
 voters whose scores have a known meaning. Each other voter k, such as an LLM, has a confusion matrix. The pool
 fixes what the labels mean, so a voter that differs from it only where it is unsure comes out strong.
 
-Trust comes from correlations. `shares` and `confusion` maximise the posterior under Dirichlet priors, by
-expectation-maximisation as in Dawid and Skene 1979.
+Trust comes from correlations. `shares` and `confusion` are fitted under Dirichlet priors by
+expectation-maximisation, as in Dawid and Skene 1979.
 """
 
 from collections.abc import Sequence
@@ -31,8 +33,8 @@ USUAL_SHARES = np.array(  # of the states, with no rating and with one to five s
         [0.03, 0.02, 0.02, 0.93],
     ]
 )
-USUAL_ACCURACY, LOADING_OF_STARS = 0.9, 0.9
-PRIOR_ROWS = 10.0
+USUAL_SKILL, LOADING_OF_STARS = 0.85, 0.9
+PRIOR_ROWS, PRIOR_PER_VOTE = 20.0, 0.15
 # The pool's log odds grow as a power of its trust, but not far: voters also agree on errors that they share.
 GAIN_FROM_TRUST, MOST_GAIN = 0.3, 1.5
 OUT_OF_LANGUAGE = 0.5  # what a vote counts for in a language that its voter is not known to read
@@ -60,6 +62,7 @@ class Parameters:
     pooled_likeness: Floats
     likeness: Floats
     shares: Floats
+    skills: Floats
     confusion: Floats
 
 
@@ -87,12 +90,11 @@ def by_label(of_states: Floats) -> Floats:
     return np.asarray(np.equal.outer(ALL_CLASSES, LABEL_OF_STATE) @ of_states)
 
 
-def fit(
-    seen: Observations, kinds: Sequence[Calibration], shares: Floats, confusion: Floats | None = None
-) -> Parameters:
-    """`shares` and `confusion` are the priors' means. Without the latter, errors are spread evenly."""
+def fit(seen: Observations, kinds: Sequence[Calibration], shares: Floats, skills: Floats) -> Parameters:
+    """`shares` and the other voters' `skills` are the priors' means."""
     usual = np.array([one.loading for one in kinds])
-    polarities, voted, possible = seen.opinions[:, 0], seen.fluency > 0, by_label(shares[UNRATED]) > 0
+    habits = _as_shares(seen.votes.sum(axis=2) + 3 * by_label(shares[UNRATED]))
+    polarities, voted = seen.opinions[:, 0], seen.fluency > 0
     stars = np.log(USUAL_SHARES[1:, -1] / USUAL_SHARES[1:, 0]) @ seen.ratings[1:]
     witnesses = np.vstack([polarities, stars]), np.vstack([voted, seen.ratings[UNRATED] == 0])
     model = Parameters(
@@ -101,31 +103,33 @@ def fit(
         pooled_likeness=likeness(polarities, voted),
         likeness=likeness(seen.votes[:, POSITIVE] - seen.votes[:, NEGATIVE], seen.voted),
         shares=shares,
-        confusion=_even_errors(np.zeros((len(seen.votes), 3, 3)), possible)
-        if confusion is None
-        else confusion,
+        skills=skills,
+        confusion=_knows_or_guesses(skills, habits),
     )
-    pooled = pooled_likelihood(seen, model)
-    # The pool's bias on a new domain is no smaller in a large file, so this prior grows with the rows.
-    per_row = min((one.prior_per_row for one in kinds), default=0) * voted.any(axis=0)
-    prior_shares = shares * (PRIOR_ROWS + seen.ratings @ per_row)[:, None]
+    pooled, in_pool = pooled_likelihood(seen, model), voted.any(axis=0)
+    # The pool's bias on a new domain is no smaller in a large file, so the priors grow with its rows.
+    per_row = min((one.prior_per_row for one in kinds), default=0)
+    prior_shares = shares * (PRIOR_ROWS + seen.ratings @ (per_row * in_pool))[:, None]
+    prior_votes = (PRIOR_ROWS + PRIOR_PER_VOTE * seen.voted @ in_pool)[:, None, None]
     for _ in range(_ROUNDS):
         belief = posterior(seen, model, pooled)
         counts = by_label(belief) @ seen.votes.swapaxes(1, 2)
-        expected = _even_errors(counts, possible) if confusion is None else confusion
+        by_chance = (counts.sum(axis=2) * habits).sum(axis=1)
+        beyond_chance = counts.trace(axis1=1, axis2=2) - by_chance + PRIOR_ROWS * skills
+        skill = (beyond_chance / (counts.sum(axis=(1, 2)) - by_chance + PRIOR_ROWS)).clip(0)
         model = replace(
             model,
             shares=_as_shares(seen.ratings @ belief.T + prior_shares),
-            confusion=_as_shares(counts + PRIOR_ROWS * expected),
+            skills=skill,
+            confusion=_as_shares(counts + prior_votes * _knows_or_guesses(skill, habits)),
         )
     return model
 
 
-def _even_errors(counts: Floats, possible: Mask) -> Floats:
-    """For each voter, the confusion matrix that has its accuracy in `counts` for every label."""
-    right = counts.trace(axis1=1, axis2=2) + PRIOR_ROWS * USUAL_ACCURACY
-    accuracy = (right / (counts.sum(axis=(1, 2)) + PRIOR_ROWS))[:, None, None]
-    return np.where(np.eye(len(possible), dtype=bool), accuracy, (1 - accuracy) / (possible.sum() - 1))
+def _knows_or_guesses(skills: Floats, habits: Floats) -> Floats:
+    """The confusion of voters that know the label with the chance `skills`, and else vote by habit."""
+    skill = skills[:, None, None]
+    return np.asarray(skill * np.eye(len(ALL_CLASSES)) + (1 - skill) * habits[:, None])
 
 
 def _as_shares(counts: Floats) -> Floats:

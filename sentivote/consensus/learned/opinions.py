@@ -1,4 +1,4 @@
-"""A vote's scores as two log odds: positive against negative, and neutral against the middle of those."""
+"""A vote's scores as log odds: of positive against negative, of mixed feelings, and of no opinion."""
 
 import json
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from importlib.resources import files
 
 import numpy as np
 
-from sentivote.sentiment import ALL_CLASSES, NEGATIVE, NEUTRAL, POSITIVE, Floats
-from sentivote.votes import Ballots, Voter
+from sentivote.sentiment import ALL_CLASSES, NEUTRAL, Floats
+from sentivote.votes import NO_OPINION, Ballots, Voter
 
 _LEAST_PROBABILITY = 1e-3  # services round to 0, and models differ only by noise below this
 _OWN_KINDS = ("encoder", "mdeberta", "llm")  # any other voter is read as others of its scale are
@@ -18,7 +18,7 @@ _LOG_ODDS_OF_CONFIDENCE = (1.5, 3.0)  # of a voter's least and most confident vo
 
 @dataclass(frozen=True)
 class Calibration:
-    """Turns a kind of voter's scores into log odds. Each list has a gain for each feature, then a shift.
+    """Turns a kind of voter's scores into log odds. Each list is a gain and a shift.
 
     `loading` is how closely such a voter usually follows a review's polarity, as a correlation.
     `prior_per_row` is how firmly the usual shares of the labels are held against what such a voter says.
@@ -58,34 +58,30 @@ def confidence_quantiles(ballots: Ballots) -> Floats:
 
 
 def opinion(ballots: Ballots, calibration: Calibration, quantiles: Floats) -> Floats:
-    """(3, rows) log odds; 0 where there is no vote."""
-    polarity, neutralities = _features(ballots, quantiles)
-
-    def line(features: list[Floats], numbers: list[float]) -> Floats:
-        *gains, shift = numbers
-        return sum(map(np.multiply, gains, features), np.full(len(polarity), float(shift)))
-
-    parts = [
-        line([polarity], calibration.polarity),
-        line(neutralities, calibration.mixed),
-        line(neutralities, calibration.no_opinion),
-    ]
-    return np.where(ballots.voted, parts, 0)
+    """(3, rows) log odds; 0 where there is no vote. A voter without a neutral class says nothing of it."""
+    gains, shifts = np.array([calibration.polarity, calibration.mixed, calibration.no_opinion]).T[..., None]
+    odds = gains * _features(ballots, quantiles) + shifts
+    odds[1:] *= NEUTRAL in ballots.voter.classes
+    return np.where(ballots.voted, odds, 0)
 
 
-def _features(ballots: Ballots, quantiles: Floats) -> tuple[Floats, list[Floats]]:
-    """One feature for polarity, and one for each way that the voter has of saying neutral."""
-    voter = ballots.voter
+def _features(ballots: Ballots, quantiles: Floats) -> Floats:
+    """(3, rows) uncalibrated log odds. Most voters have one way to say neutral, which stands for both."""
+    voter, says_neutral = ballots.voter, ballots.labels == NEUTRAL
     if voter.scale == "polarity":
-        return ballots.scores[:, 0], []
+        return np.outer([1, 0, 0], ballots.scores[:, 0])
     if voter.scale == "confidence":
+        neutrality = np.where(says_neutral, 1, -0.5)
         odds = np.interp(_rank(ballots, quantiles), (0, 1), _LOG_ODDS_OF_CONFIDENCE)
-        neutrality = odds * np.where(ballots.labels == NEUTRAL, 1, -0.5)
-        return odds * (ballots.labels - NEUTRAL), [neutrality] if NEUTRAL in voter.classes else []
-    scores = np.ascontiguousarray(ballots.scores.T) + _LEAST_PROBABILITY
-    classes = np.array(voter.score_classes)
-    negative, positive = (scores[classes == side].sum(axis=0) for side in (NEGATIVE, POSITIVE))
-    return np.log(positive / negative), list(np.log(scores[classes == NEUTRAL] / (negative + positive)))
+        return np.asarray(odds * [ballots.labels - NEUTRAL, neutrality, neutrality])
+    merge = np.equal.outer(ALL_CLASSES, voter.score_classes).astype(float)
+    negative, mixed, positive = merge @ ballots.scores.T + _LEAST_PROBABILITY
+    if NO_OPINION in voter.score_names:
+        no_opinion = ballots.scores[:, voter.score_names.index(NO_OPINION)] + _LEAST_PROBABILITY
+        mixed = mixed - no_opinion + _LEAST_PROBABILITY
+    else:  # a service may say "mixed" while its scores are split between negative and positive
+        mixed = no_opinion = np.maximum(mixed, says_neutral * np.maximum(negative, positive))
+    return np.log([positive / negative, mixed / (negative + positive), no_opinion / (negative + positive)])
 
 
 def _rank(ballots: Ballots, quantiles: Floats) -> Floats:

@@ -19,9 +19,8 @@ from sentivote.consensus.learned.opinions import (
 from sentivote.sentiment import ALL_CLASSES, NEGATIVE, POSITIVE, UNKNOWN_LANGUAGE, Floats, star_labels
 from sentivote.votes import Ballots, Evidence, Voter
 
-CLEAR_TEXT = (
-    0.85  # a text this sure of the opposite of its stars was rated by mistake, or about something else
-)
+# A text this sure of the opposite of its stars was rated by mistake. Less is enough where no voter dissents.
+CLEAR_TEXT, CLEAR_IF_UNANIMOUS = 0.85, 0.6
 _STARS = np.arange(1.0, 6.0)[:, None]
 _CHUNK_ROWS = 8_192  # a chunk's arrays fit the processor's cache
 
@@ -51,13 +50,15 @@ class PanelModel:
         kinds = [one.calibration for one in pooled]
         usual = USUAL_SHARES * np.isin(model.LABEL_OF_STATE, sample.classes)
         usual /= usual.sum(axis=1, keepdims=True)
-        panel.languages[""] = whole = model.fit(panel.observe(sample), kinds, usual)
+        panel.languages[""] = whole = model.fit(
+            panel.observe(sample), kinds, usual, np.full(len(panel.others), model.USUAL_SKILL)
+        )
         # What the stars mean is the shop's, but a language's mood owes nothing to the other languages.
         shares = np.vstack([usual[UNRATED], whole.shares[1:]])
         groups = list(_by_language(sample))
         for language, rows in groups if len(groups) > 1 else ():
             seen = panel.observe(sample.take(rows))
-            panel.languages[language] = model.fit(seen, kinds, shares, whole.confusion)
+            panel.languages[language] = model.fit(seen, kinds, shares, whole.skills)
         return panel
 
     def probabilities(self, evidence: Evidence) -> Floats:
@@ -82,7 +83,10 @@ class PanelModel:
             )
             text = model.by_label(text)
             opposite = np.select([by_stars == NEGATIVE, by_stars == POSITIVE], text[[POSITIVE, NEGATIVE]])
-            belief = np.where(opposite >= CLEAR_TEXT, text, belief)
+            votes = evidence.labels
+            against = (votes == (POSITIVE - by_stars)[:, None]).sum(axis=1)
+            unanimous = (against > 1) & (against == (votes >= 0).sum(axis=1))
+            belief = np.where(opposite >= np.where(unanimous, CLEAR_IF_UNANIMOUS, CLEAR_TEXT), text, belief)
         return np.where(unrated & ~seen.fluency.any(axis=0) & ~seen.voted.any(axis=0), np.nan, belief)
 
     def observe(self, evidence: Evidence) -> Observations:

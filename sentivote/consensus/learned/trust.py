@@ -31,7 +31,7 @@ def loadings(polarities: Floats, voted: Mask, usual: Floats) -> Floats:
     """
     correlation, alike = _correlations(polarities, voted, UNSEEN_VARIANCE), likeness(polarities, voted)
     rows = voted.astype(float) @ voted.T
-    support = rows / (rows + _PRIOR_ROWS) * (1 - alike) / alike.sum(axis=1)
+    support = (rows / (rows + _PRIOR_ROWS)) ** 2 * (1 - alike) / alike.sum(axis=1)
     loading, pull = usual, PULL / (1 - usual) ** 2
     for _ in range(_ROUNDS):
         best = ((support * correlation) @ loading + pull * usual) / (support @ loading**2 + pull)
