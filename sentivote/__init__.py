@@ -5,7 +5,7 @@ from typing import Any
 
 from sentivote.errors import InputError, SentivoteError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Verbs load on first use, so that importing the package costs nothing.
 _MODULE_OF_VERB = {

@@ -10,7 +10,9 @@ from sentivote.settings import Settings
 from sentivote.votes import Abstention, Vote
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [
+    page for folder in (".", "docs", "benchmarks", "data") for page in sorted((ROOT / folder).glob("*.md"))
+]
 
 
 def anchors(page):
@@ -18,7 +20,7 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
         target = page.parent / file if file else page
@@ -26,8 +28,8 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
 
 
-def test_every_setting_is_described():
-    page = (ROOT / "docs" / "settings.md").read_text()
+def test_every_option_is_described():
+    page = (ROOT / "docs" / "options.md").read_text()
     assert [name for name in Settings.model_fields if f"`{name}`" not in page] == []
 
 
