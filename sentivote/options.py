@@ -53,9 +53,7 @@ class Declared:
         None, (*_READING, "forget", "evaluate", "report"), "NAME", "the file's encoding, such as cp1252"
     )
     keep_site_text: bool = option(False, _READING, "", "label a site's notices and canned replies too")
-    language: str | None = option(
-        None, (*_LABELING, "train", "score"), "CODE", "the language of every review, such as en"
-    )
+    language: str | None = option(None, _READING, "CODE", "the language of every review, such as en")
     keep: tuple[str, ...] = option((), _LABELING, "COL", "a column to store in the snapshot; repeatable")
 
     labelers: Annotated[tuple[str, ...], MinLen(1)] = option(

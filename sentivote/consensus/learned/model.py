@@ -70,9 +70,8 @@ def pooled_likelihood(seen: Observations, model: Parameters) -> Floats:
     weights = model.trust[:, None] * seen.fluency * voices(model.pooled_likeness, seen.fluency > 0)
     total = weights.sum(axis=0) + 1e-12
     usual = (model.usual_trust[:, None] * seen.fluency).max(axis=0, initial=1e-12)
-    sharpness = np.minimum((total / usual) ** GAIN_FROM_TRUST, MOST_GAIN) * seen.fluency.max(
-        axis=0, initial=0
-    )
+    gain = np.minimum((total / usual) ** GAIN_FROM_TRUST, MOST_GAIN)
+    sharpness = gain * seen.fluency.max(axis=0, initial=0)
     polarity, mixed, no_opinion = np.einsum("vn,vkn->kn", weights * (sharpness / total), seen.opinions)
     return np.exp([-polarity / 2, mixed, no_opinion, polarity / 2])
 

@@ -58,11 +58,11 @@ def confidence_quantiles(ballots: Ballots) -> Floats:
 
 
 def opinion(ballots: Ballots, calibration: Calibration, quantiles: Floats) -> Floats:
-    """(3, rows) log odds; 0 where there is no vote. A voter without a neutral class says nothing of it."""
+    """(3, rows) log odds; 0 without a vote or scores. A voter with no neutral class says nothing of it."""
     gains, shifts = np.array([calibration.polarity, calibration.mixed, calibration.no_opinion]).T[..., None]
     odds = gains * _features(ballots, quantiles) + shifts
     odds[1:] *= NEUTRAL in ballots.voter.classes
-    return np.where(ballots.voted, odds, 0)
+    return np.where(ballots.voted & ~np.isnan(odds), odds, 0)
 
 
 def _features(ballots: Ballots, quantiles: Floats) -> Floats:
