@@ -27,6 +27,10 @@ class InputError(SentivoteError, ValueError):
     """Bad input or settings, found before anything was spent."""
 
 
+class RunRefused(InputError):
+    """The votes show a fault in a run's input, so the same run would be refused again."""
+
+
 def import_extra(module: str, extra: str, needed_by: str) -> ModuleType:
     """Import a library that comes with one of our extras, or say how to install it."""
     try:

@@ -9,7 +9,7 @@ from sentivote.api.verbs import verb, with_summary
 from sentivote.engine.inputs import NEVER_STORED, Sources, check_out, read_inputs
 from sentivote.engine.output import deliver
 from sentivote.engine.quoting import quote_of
-from sentivote.engine.starting import Confirm, ending, new_run, runs_to_retry
+from sentivote.engine.starting import Confirm, new_run, runs_to_retry, see_through
 from sentivote.reviews import Source, check_cells
 from sentivote.sentiment import Status
 from sentivote.settings import Settings, checked
@@ -42,10 +42,13 @@ def label(
     with workspace.writing() as ledger:
         new = new_run(inputs, ledger)
         new.check(confirm)
-        run = new.begin()
-        with ending(workspace, ledger, [run]) as summaries:
-            summaries.append(_in_a_flow(run, new.settings))
-            labels = deliver(summaries[0], inputs.reviews, out)
+        labels = see_through(
+            workspace,
+            ledger,
+            [new.begin()],
+            lambda run: _in_a_flow(run, new.settings),
+            lambda done: deliver(done[0], inputs.reviews, out),
+        )
     return with_summary(labels, labels.attrs["summary"], reviews)
 
 
@@ -81,14 +84,17 @@ def retry(
             new.check(confirm)
         begun = [new.begin() for new in retries]
         numbers = {number for run in begun for number in run.sharing_a_budget}
-        with ending(workspace, ledger, begun) as summaries:
-            for new, run in zip(retries, begun, strict=True):
-                own = new.settings
-                if given.budget is not None:  # one budget for them all
-                    left = given.budget - spent_by_run(ledger, *(numbers - run.sharing_a_budget))
-                    own = own.model_copy(update={"budget": max(0, left)})
-                summaries.append(_in_a_flow(run, own))
-            return deliver(_together(summaries, workspace), None, out)
+
+        def carry_out(run: runs.Run) -> LabelSummary:
+            own = retries[begun.index(run)].settings
+            if given.budget is not None:  # one budget for them all
+                left = given.budget - spent_by_run(ledger, *(numbers - run.sharing_a_budget))
+                own = own.model_copy(update={"budget": max(0, left)})
+            return _in_a_flow(run, own)
+
+        return see_through(
+            workspace, ledger, begun, carry_out, lambda done: deliver(_together(done, workspace), None, out)
+        )
 
 
 def _together(retried: list[LabelSummary], workspace: Workspace) -> LabelSummary:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from sentivote.engine.snapshots import settings_of
 from sentivote.errors import InputError
+from sentivote.identity import other_keys
 from sentivote.reviews import Reviews, as_written, read_reviews, write_table
 from sentivote.sentiment import Status
 from sentivote.store.snapshot import Snapshot
@@ -18,8 +19,8 @@ def deliver(summary: LabelSummary, reviews: Reviews | None, out: str | Path | No
     Without `reviews`, the user's other columns come from the input files, if they are as they were.
     """
     snapshot = Snapshot.open(Path(summary["snapshot"]))
-    reviews = reviews or _unchanged_inputs(snapshot)
     table = snapshot.read().set_index("_row")
+    reviews = reviews or _unchanged_inputs(snapshot, table)
     table = table[snapshot.public_columns].assign(text=as_written(table, "_written"))
     rows = sum(file["rows"] for file in snapshot.manifest["inputs"])
     notes = [*(reviews.notes if reviews else ()), *summary["notes"]]
@@ -44,11 +45,19 @@ def deliver(summary: LabelSummary, reviews: Reviews | None, out: str | Path | No
     return table
 
 
-def _unchanged_inputs(snapshot: Snapshot) -> Reviews | None:
+def _unchanged_inputs(snapshot: Snapshot, stored: pd.DataFrame) -> Reviews | None:
+    """Another release may have read the same bytes as other rows, so each stored row must be in its place."""
     files = snapshot.manifest["inputs"]
     try:
         reviews = read_reviews([file["path"] for file in files], settings_of(snapshot.manifest))
     except InputError:
         return None
-    unchanged = [file["sha256"] for file in reviews.files] == [file["sha256"] for file in files]
-    return reviews if unchanged else None
+    if [(one["sha256"], one["rows"]) for one in reviews.files] != [
+        (one["sha256"], one["rows"]) for one in files
+    ]:
+        return None
+    now = reviews.table.loc[stored.index]
+    keys = pd.concat([now["key"], other_keys(now, "former_keys"), other_keys(now, "part_keys")])
+    same_text = stored.index.isin(keys.index[keys.array == stored["_key"][keys.index].array])
+    is_row_number = stored["id"] == (stored.index + 1).astype(str)
+    return reviews if ((now["id"] == stored["id"]) & (same_text | ~is_row_number)).all() else None

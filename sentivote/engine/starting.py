@@ -1,8 +1,8 @@
 """Runs about to begin, new or taken up again: checked, priced, and then staged in the workspace."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -10,7 +10,7 @@ from sentivote.consensus.labels import new_consensus
 from sentivote.engine.inputs import NEVER_STORED, Inputs, Panel, make_panel, names_of, stored_settings
 from sentivote.engine.quoting import price
 from sentivote.engine.vote_table import VoteTable
-from sentivote.errors import InputError, SentivoteError
+from sentivote.errors import InputError, RunRefused, SentivoteError
 from sentivote.files import published
 from sentivote.identity import other_keys
 from sentivote.settings import Settings, checked
@@ -73,29 +73,47 @@ class NewRun:
         return run
 
 
-@contextmanager
-def ending(workspace: Workspace, ledger: Ledger, begun: list[runs.Run]) -> Iterator[list[LabelSummary]]:
-    """The block carries the runs out, lists their summaries and delivers the output. Only then do they end.
+def see_through(
+    workspace: Workspace,
+    ledger: Ledger,
+    begun: list[runs.Run],
+    carry_out: Callable[[runs.Run], LabelSummary],
+    deliver: Callable[[list[LabelSummary]], pd.DataFrame],
+) -> pd.DataFrame:
+    """Carry the runs out, deliver the output, and only then end them. One that fails holds up no other.
 
-    Until then they count as killed, so the same command goes on under the same budget.
+    Until they end they count as killed, so the same command goes on under the same budget.
     """
-    summaries: list[LabelSummary] = []
-    numbers = [run.id for run in begun]
-    before = spent_by_run(ledger, *numbers)
+    done, errors = [], []
+    for run in begun:
+        try:
+            done.append((run, carry_out(run)))
+        except RunRefused as error:
+            runs.save_run(ledger, replace(run, state=runs.State.REFUSED))
+            left_out = f"Run {run.id} is left out of 'retry'; run 'label' on its reviews again."
+            errors.append(InputError(f"{error} {left_out}", cells=error.cells))
+        except SentivoteError as error:
+            errors.append(error)
     try:
-        yield summaries
-    except InputError as error:
-        if not (spent := spent_by_run(ledger, *numbers) - before):
+        if errors and not done:
+            raise errors[0]
+        output = deliver([summary for _, summary in done])
+        with ledger.transaction():
+            for run, summary in done:
+                runs.end_run(ledger, run, summary)
+        workspace.drop_spare_reviews(ledger)
+        if errors:
+            others = f"{len(done):,} of the {len(begun):,} runs were retried, and their output delivered."
+            raise SentivoteError(f"{errors[0]} {others}", cells=errors[0].cells)
+        return output
+    except SentivoteError as error:
+        if not (spent := spent_by_run(ledger, *{one for run in begun for one in run.sharing_a_budget})):
             raise
         raise SentivoteError(
-            f"{error} The votes bought for ${spent:,.4f} are stored, and count against the budget when "
-            "you run the command again.",
+            f"{error} The votes bought for ${spent:,.4f} are stored. Those of a run that did not end count "
+            "against the budget when you run it again.",
             cells=error.cells,
         ) from None
-    with ledger.transaction():
-        for run, summary in zip(begun, summaries, strict=True):
-            runs.end_run(ledger, run, summary)
-    workspace.drop_spare_reviews(ledger)
 
 
 def vote_table(
@@ -121,7 +139,7 @@ def settings_of_run(run: runs.Run, given: Settings) -> Settings:
 
 
 def new_run(inputs: Inputs, ledger: Ledger) -> NewRun:
-    """It replaces the open runs that it leaves nothing to do, and shares the budget of a killed one.
+    """It replaces the open runs that it leaves nothing to do, and shares the budget of an unended one.
 
     They are found by their reviews, since next month's file often has this month's name.
     """
@@ -136,7 +154,7 @@ def new_run(inputs: Inputs, ledger: Ledger) -> NewRun:
             held = wanted = workspace.read_staged(earlier.id, ["_key"])["_key"].drop_duplicates()
         if held.isin(keys).sum() < _SHARE_THAT_COVERS_A_RUN * len(held):
             continue
-        if earlier.state == runs.State.UNFINISHED and earlier.id not in paid_up:
+        if earlier.state != runs.State.PENDING and earlier.id not in paid_up:
             continues |= earlier.sharing_a_budget
         if len(held) and (snapshot := earlier.snapshot or earlier.request.get("retry_of")):
             with suppress(InputError):
@@ -152,9 +170,11 @@ def new_run(inputs: Inputs, ledger: Ledger) -> NewRun:
 
 
 def runs_to_retry(given: Settings, ledger: Ledger) -> list[NewRun]:
-    """One for each open run. The `options` of `given` outrank each run's own."""
+    """One for each open run that was not refused. The `options` of `given` outrank each run's own."""
     retries, unknown = [], set(given.without)
     for earlier in runs.open_runs(ledger):
+        if earlier.state == runs.State.REFUSED:
+            continue
         own = settings_of_run(earlier, given)
         panel = make_panel(own)
         without = names_of(panel).intersection(given.without)

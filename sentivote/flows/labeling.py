@@ -12,7 +12,7 @@ from sentivote.engine.executor import Executor, answer
 from sentivote.engine.inputs import read_inputs
 from sentivote.engine.labeling import carry_out
 from sentivote.engine.output import deliver
-from sentivote.engine.starting import ending, new_run
+from sentivote.engine.starting import new_run, see_through
 from sentivote.flows import cluster
 from sentivote.flows.privacy import errors_without_texts
 from sentivote.settings import Settings, checked
@@ -37,9 +37,13 @@ def label_flow(
             with workspace.writing() as ledger:
                 new = new_run(inputs, ledger)
                 new.check()
-                with ending(workspace, ledger, [begun := new.begin()]) as summaries:
-                    summaries.append(carry_out(begun.id, given, executor))
-                    return deliver(summaries[0], inputs.reviews, out).attrs["summary"]
+                return see_through(
+                    workspace,
+                    ledger,
+                    [new.begin()],
+                    lambda begun: carry_out(begun.id, given, executor),
+                    lambda done: deliver(done[0], inputs.reviews, out),
+                ).attrs["summary"]
 
 
 @contextmanager

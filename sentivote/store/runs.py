@@ -23,6 +23,7 @@ class Request(Origin):
 
 class State(StrEnum):
     UNFINISHED = "unfinished"  # running now, or killed
+    REFUSED = "refused"  # for its input; only `label` takes it up again
     PENDING = "pending"
     COMPLETE = "complete"
     SUPERSEDED = "superseded"
@@ -74,7 +75,7 @@ def _checksum(request: str, failures: str) -> int:
 
 
 def open_runs(ledger: Ledger) -> list[Run]:
-    return [run for run in all_runs(ledger) if run.state in (State.UNFINISHED, State.PENDING)]
+    return [run for run in all_runs(ledger) if run.state not in (State.COMPLETE, State.SUPERSEDED)]
 
 
 def input_paths(request: Request) -> list[Path]:
@@ -85,14 +86,14 @@ def input_paths(request: Request) -> list[Path]:
 
 
 def begin_run(ledger: Ledger, request: Request, replaced: list[Run]) -> Run:
-    """Start a run in place of the `replaced` ones. A killed one on the same files keeps its number."""
+    """Start a run in place of the `replaced` ones. An unended one on the same files keeps its number."""
     number = max((run.id for run in all_runs(ledger)), default=0) + 1
     run = Run(number, now(), State.UNFINISHED, request, None, [])
     with ledger.transaction():
         for earlier in replaced:
             save_run(ledger, replace(earlier, state=State.SUPERSEDED))
-            if earlier.state == State.UNFINISHED and earlier.request["inputs"] == request["inputs"]:
-                run = replace(earlier, request=request)
+            if earlier.state != State.PENDING and earlier.request["inputs"] == request["inputs"]:
+                run = replace(earlier, state=State.UNFINISHED, request=request)
         save_run(ledger, run)
     return run
 

@@ -6,6 +6,8 @@ import pytest
 
 import sentivote
 from sentivote import InputError
+from sentivote.engine import inputs
+from sentivote.errors import SentivoteError
 from sentivote.store.workspace import Workspace
 from tests.scripted import Killed, label, planted, retry
 
@@ -139,3 +141,56 @@ def test_retry_sends_texts_nowhere_but_where_the_run_did(scripted, then, now):
     assert not scripted.asked["p"]
     scripted.destination = then.replace(":1", ":2")
     assert "pending" not in set(retry(budget=1)["status"])
+
+
+@pytest.mark.parametrize("ids", [["id"], []])
+@pytest.mark.parametrize("extra_rows", [0, 1])
+def test_rows_that_the_run_read_otherwise_keep_their_ids_and_gain_no_others_columns(
+    scripted, monkeypatch, ids, extra_rows
+):
+    def with_a_units_row(*arguments, read=inputs.read_reviews):
+        reviews, shifted = read(*arguments), read(Path("shifted.csv"), *arguments[1:])
+        shifted.files[0].update({name: reviews.files[0][name] for name in ("path", "sha256")})
+        return shifted
+
+    reviews = planted(11)[[*ids, "text", "truth"]]
+    reviews[1:].to_csv("in.csv", index=False)
+    reviews[: 10 + extra_rows].to_csv("shifted.csv", index=False)
+    scripted.fails = b_fails_on_sevens
+    with monkeypatch.context() as patch:
+        patch.setattr(inputs, "read_reviews", with_a_units_row)
+        first = label("in.csv")
+    retried = retry()
+    pd.testing.assert_frame_equal(retried[["id", "text"]], first[["id", "text"]])
+    assert "truth" not in retried
+
+
+def one_is_best(rows):
+    reviews = planted(rows, seed=2)
+    return reviews.assign(rating=reviews["truth"].map({"positive": 1, "neutral": 3, "negative": 5}))
+
+
+def test_a_refused_run_holds_up_no_other_and_leaves_retry(scripted):
+    scripted.killed_after = 0
+    with pytest.raises(Killed):
+        label(one_is_best(100))
+    scripted.fails, scripted.killed_after = b_fails_on_sevens, float("inf")
+    label(planted(10))
+    scripted.fails = None
+    with pytest.raises(SentivoteError, match=r"--scale 5-1.*Run 1 is left out.*1 of the 2 runs"):
+        retry(out="out.csv")
+    assert pd.read_csv("out.csv")["label"].notna().sum() == 10
+    assert sentivote.status()["state"].tolist() == ["refused", "superseded", "complete"]
+    assert retry().attrs["summary"]["retried"] == 0
+
+
+def test_what_a_refused_run_spent_is_told_and_counts_against_its_budget():
+    reviews = one_is_best(100)
+    options = {"labelers": "free:a,free:b,paid:p", "budget": 0.06, "ask_all": True}
+    for _ in range(2):
+        with pytest.raises(SentivoteError, match=r"--scale 5-1.*\$0\.0600") as refusal:
+            label(reviews, **options)
+        assert not isinstance(refusal.value, InputError)
+    label(reviews, scale="5-1", **options)
+    assert sentivote.status().attrs["summary"]["cost_usd"] == 0.06
+    assert "refused" not in set(sentivote.status()["state"])

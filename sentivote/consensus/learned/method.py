@@ -11,7 +11,7 @@ from sentivote.consensus.learned.opinions import shipped_calibrations
 from sentivote.consensus.learned.panel_model import PanelModel, fluency
 from sentivote.consensus.learned.teaching import Correction, cross_validated
 from sentivote.consensus.statuses import contradicts_stars, statuses
-from sentivote.errors import InputError
+from sentivote.errors import InputError, RunRefused
 from sentivote.sentiment import NEGATIVE, NO_LABEL, POSITIVE, Floats, Status
 from sentivote.votes import Evidence
 
@@ -68,7 +68,7 @@ class Learned(Consensus):
         text = self.predict_proba(replace(rated, stars=rated.stars * np.nan))
         covariance = np.cov(rated.stars, text[:, POSITIVE] - text[:, NEGATIVE])
         if covariance[0, 1] < _REVERSED_BELOW * np.sqrt(covariance[0, 0] * covariance[1, 1]) - 1e-9:
-            raise InputError(
+            raise RunRefused(
                 "The ratings run against the texts: praise is rated worst, and complaints best. If the "
                 "lowest number is the best, give the scale from worst to best, as in --scale 5-1 or "
                 "--scale 6-1. If it is not, check the labelers' classes. The votes so far are kept."

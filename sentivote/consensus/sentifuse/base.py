@@ -9,7 +9,7 @@ from pydantic import Field
 from sentivote.consensus.base import Consensus, Verdict
 from sentivote.consensus.sentifuse.standard import ONE_HOT, Standardiser, shares
 from sentivote.consensus.statuses import statuses
-from sentivote.errors import InputError
+from sentivote.errors import RunRefused
 from sentivote.sentiment import NEGATIVE, NEUTRAL, NO_LABEL, POSITIVE, Codes, Floats, Status
 from sentivote.settings import Options
 from sentivote.votes import Evidence
@@ -41,7 +41,7 @@ class Fusion(Consensus):
         gold = evidence.take(slice(0)) if gold is None else gold
         gold = gold.take(np.isin(gold.gold, gold.classes) & (gold.labels >= 0).any(axis=1))
         if self.needs_gold and not len(gold):
-            raise InputError("This method needs gold labels of rows that have votes. Pass --gold FILE.")
+            raise RunRefused("This method needs gold labels of rows that have votes. Pass --gold FILE.")
         self.standardise = Standardiser.fitted(evidence)
         if self.max_error is not None:
             self.least_confidence = self._confidence_for(self.max_error, gold)
