@@ -21,7 +21,15 @@ from sentivote.identity import (
 )
 from sentivote.keys import text_keys
 from sentivote.store import runs
-from sentivote.store.forgotten import NEIGHBOURS, bar, bar_by_id, digests, in_id_order, is_forgotten
+from sentivote.store.forgotten import (
+    NEIGHBOURS,
+    bar,
+    bar_by_id,
+    bar_texts_by_id,
+    digests,
+    in_id_order,
+    is_forgotten,
+)
 from sentivote.store.ledger import Ledger
 from sentivote.store.snapshot import Snapshot, identities_of
 from sentivote.store.workspace import REPLACED_PREFIX, Workspace
@@ -80,6 +88,11 @@ class Erasure:
         self._keys = found[["entry"]].join(keys.rename("key")).drop_duplicates()
         self.keys: list[str] = sorted(set(self._keys["key"]))
 
+    @property
+    def entries_known(self) -> set[int]:
+        """Those that name a review which is here, or was erased before."""
+        return {*self._found["entry"], *self._earlier}
+
     def carry_out(self, models: Mapping[str, Collection[str]]) -> Erased:
         """`models` has, for each model's folder, those of `keys` that it was trained on."""
         recipients = {entry: set(seen) for entry, seen in self._earlier.items()}
@@ -105,7 +118,9 @@ class Erasure:
     def _bar(self, unknown: pd.DataFrame) -> None:
         """Reviews that are not here yet are barred too, where that can touch no one else's."""
         ledger, held, found = self._ledger, self._held, self._found
-        bar(ledger, unknown["key"][unknown["distinctive"] & ~unknown["key"].isin(held["key"])])
+        unknown = unknown[unknown["distinctive"] & ~unknown["key"].isin(held["key"])]
+        bar(ledger, unknown["key"].where(unknown["id"] == "", digests(unknown["id"], unknown["key"])))
+        bar_texts_by_id(ledger, unknown[unknown["id"] != ""].assign(kind=IdKind.OWN), held[:0])
 
         # A site may offer stock sentences of any length. Then other reviews, with ids, have the same text.
         others = held.drop(found.index).merge(found, on="key", suffixes=("", "_found"))
@@ -113,22 +128,27 @@ class Erasure:
         same_export = (others["kind"] != IdKind.NONE) & (others["source"] == others["source_found"])
         is_stock = found["key"].isin(others["key"][both_own | same_export])
         distinctive = (found["text"].str.len() >= DISTINCTIVE_CHARACTERS) & ~is_stock
+        has_id = found["by_id"] & (found["kind"] != IdKind.NONE)
         former = other_keys(found[~found["by_id"] | distinctive], "former_keys")
         # What is left of a listed text without the site's sentences may be anyone's "Good".
         is_listed = ~found["by_id"] & (
             found["key"].isin(self._listed["key"]) | ~found.index.isin(former.index)
         )
-        bar(ledger, found["key"][(is_listed | distinctive) & (found["key"] != "")])
-        bar(ledger, former)
+        keys = pd.concat([found["key"][(is_listed | distinctive) & (found["key"] != "")], former])
+        bar(ledger, keys[~keys.index.isin(found.index[has_id])])
+        texts = found.loc[has_id, ["id", "kind"]].join(keys.rename("key"), how="inner")
+        bar(ledger, digests(texts["key"][texts["kind"] == IdKind.CUSTOMER], IdKind.CUSTOMER))
 
         found = found[found["by_id"]]
         customers = found[found["kind"] == IdKind.CUSTOMER]
         bar(ledger, digests(customers["id"], customers["key"]))
+        bar(ledger, digests(texts["id"], texts["key"])[(texts["kind"] == IdKind.CUSTOMER).to_numpy()])
         held = held[held["kind"] != IdKind.CUSTOMER]
         numbering = numberings(held).where(held["kind"].isin(NUMBERED), -1 - held["source"])
         for _, rows in held.groupby(numbering):
             if len(gone := rows[rows.index.isin(found.index)].drop_duplicates(["id", "key"])):
                 bar_by_id(ledger, gone, rows)
+                bar_texts_by_id(ledger, texts[texts.index.isin(rows.index)], rows)
 
     def _erase(self) -> dict[str, int]:
         """The ledger goes first: only the rows show which of its keys to delete."""
@@ -208,6 +228,8 @@ def erase_from_ledger(ledger: Ledger, keys: Collection[str]) -> None:
 
 def _rewrite(snapshot: Snapshot, table: pd.DataFrame, erased: int) -> None:
     manifest = snapshot.manifest | {"forgotten": snapshot.manifest.get("forgotten", 0) + erased}
+    # A method may have learned from the erased texts. Whatever needs it fits it to the rows again.
+    manifest["consensus"] = manifest["consensus"] | {"state": {}}
     rewritten = snapshot.path.with_name(DRAFT_PREFIX + snapshot.name)
     Snapshot.publish(rewritten, table, manifest)
     # A folder cannot be swapped in one step. After a kill between these, the workspace puts the old one back.

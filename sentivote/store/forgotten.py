@@ -2,7 +2,8 @@
 
 A review is barred by its text, unless other customers might write the very same words; by its id and text
 together; and by its id. Another export may give that id to a stranger, so it is stored with the hashes of
-the reviews numbered next to it, and holds only where they show the same numbering.
+the reviews numbered next to it, and holds only where they show the same numbering. The text of a review
+that was named by its id is barred only elsewhere, where ids cannot tell it from a stranger's.
 """
 
 import json
@@ -36,13 +37,21 @@ def bar(ledger: Ledger, hashes: Iterable[str]) -> None:
 
 def bar_by_id(ledger: Ledger, gone: pd.DataFrame, numbering: pd.DataFrame) -> None:
     """Bar the rows `gone` wherever reviews are numbered as in `numbering`. Both are identities."""
+    # A row number says nothing without its text.
+    _bar_in(numbering, ledger, gone, digests(gone["id"], gone["key"].where(gone["kind"] == IdKind.NONE, "")))
+
+
+def bar_texts_by_id(ledger: Ledger, gone: pd.DataFrame, numbering: pd.DataFrame) -> None:
+    """Bar the texts of the rows `gone`, but not where reviews are numbered as in `numbering`."""
+    _bar_in(numbering, ledger, gone, gone["key"])
+
+
+def _bar_in(numbering: pd.DataFrame, ledger: Ledger, gone: pd.DataFrame, barred: pd.Series) -> None:
     order = in_id_order(pd.concat([gone["id"], numbering["id"]]))
     places = pd.Series(order.get_indexer(numbering["id"]), numbering.index).sort_values()
     numbering = numbering.loc[places.index].drop_duplicates(["id", "key"])
     places = places[numbering.index].to_numpy()
     pairs = list(zip(digests(numbering["id"]), digests(numbering["id"], numbering["key"]), strict=True))
-    # A row number says nothing without its text.
-    barred = digests(gone["id"], gone["key"].where(gone["kind"] == IdKind.NONE, ""))
     with ledger.transaction():
         for digest, kind, place in zip(barred, gone["kind"], order.get_indexer(gone["id"]), strict=True):
             first, last = np.searchsorted(places, [place - NEIGHBOURS, place + NEIGHBOURS + 1])
@@ -67,13 +76,16 @@ def is_forgotten(ledger: Ledger, rows: pd.DataFrame) -> Mask:
     )
     lines = lines.assign(of_id=digests(lines["id"]), of_review=digests(lines["id"], lines["key"]))
     is_real = lines["kind"] != IdKind.NONE
-    anywhere = lines["key"].isin(barred) | (
-        is_real & (lines["of_review"].isin(barred) | lines["of_id"].isin(barred))
+    anywhere = (
+        lines["key"].isin(barred)
+        | (is_real & (lines["of_review"].isin(barred) | lines["of_id"].isin(barred)))
+        | ((lines["kind"] != IdKind.CUSTOMER) & digests(lines["key"], IdKind.CUSTOMER).isin(barred))
     )
     forgotten[lines["row"][anywhere]] = True
 
-    lines["digest"] = lines["of_id"].where(is_real, lines["of_review"])
-    for source, suspects in lines[~anywhere].merge(by_id, on="digest").groupby("source"):
+    of_id = lines["of_id"].where(is_real, lines["of_review"])
+    either = pd.concat([lines.assign(digest=digest)[~anywhere] for digest in (of_id, lines["key"])])
+    for source, suspects in either.merge(by_id, on="digest").groupby("source"):
         own = lines[lines["source"] == source]
         ids, reviews = dict(zip(own["of_id"], own["id"], strict=True)), set(own["of_review"])
         for one in suspects.itertuples():
@@ -82,6 +94,10 @@ def is_forgotten(ledger: Ledger, rows: pd.DataFrame) -> Mask:
             for of_id, of_review in neighbours:
                 if of_id in ids:
                     agree[ids[of_id]] = agree.get(ids[of_id], False) or of_review in reviews
+            if one.digest == one.key:
+                ids_tell = one.kind in NUMBERED and same_numbering(agree, one.kind == IdKind.COUNTER)
+                forgotten[one.row] |= not ids_tell
+                continue
             # Where exports were joined in one file, a counter alone would bar a stranger too.
             is_one_review = (
                 one.kind in NUMBERED or not one.counter or [one.of_id, one.of_review] in neighbours

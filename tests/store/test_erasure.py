@@ -274,3 +274,58 @@ def test_a_model_killed_as_it_is_published_is_named(monkeypatch):
     with pytest.raises(Killed):
         Training(None, Path("model"), None, Settings(student="tfidf")).run()
     assert forget(id=labels["id"][:20])["models"] == [str(Path("model").resolve())]
+
+
+@pytest.mark.parametrize(
+    ("column", "then", "now"),
+    [
+        ("id", ["a", "b", "c"], ["x", "y", "z"]),
+        ("id", ["1", "2", "3"], ["4", "5", "6"]),
+        ("customer_id", ["a", "b", "c"], ["x", "y", "z"]),
+    ],
+)
+def test_a_text_forgotten_by_its_id_is_barred_only_where_ids_cannot_tell(column, then, now):
+    common = "The product is good and the delivery was on time, thank you"
+    first = pd.DataFrame({column: then, "text": ["awful", common, "lovely"]})
+    later = pd.DataFrame({column: now, "text": [common, common, "passable"]})
+    label(first, "free:a", id=column)
+    forget(**{column: then[1:2]})
+    assert blank_ids(label(later, "free:a", id=column)) == []
+    assert blank_ids(label(pd.concat([first, later]), "free:a", id=column)) == then[1:2]
+    assert blank_ids(label([common, "Fine"], "free:a")) == ["1"]
+    renumbered = pd.DataFrame({"id": [1, 2, 3], "text": ["Soft", "Loud", common]})
+    assert blank_ids(label(renumbered, "free:a")) == ["3"]
+
+
+def test_a_text_beside_an_id_that_is_not_here_yet_spares_other_ids():
+    common = "The product is good and the delivery was on time, thank you"
+    label(planted(3), "free:a")
+    with pytest.raises(InputError, match="none of the listed"):
+        forget(id=["x"], text=[common])
+    assert blank_ids(label(pd.DataFrame({"id": ["x", "y"], "text": common}), "free:a")) == ["x"]
+
+
+def test_a_bare_list_holds_ids_or_texts_but_never_both():
+    def forget_lines(*lines):
+        Path("requests.csv").write_text("\n".join(lines) + "\n")
+        return sentivote.forget("requests.csv").attrs["summary"]
+
+    texts = ["10", "awful lamp", "lovely lamp", "passable lamp"]
+    label(pd.DataFrame({"id": ["5001", "5007", "5020", "5033"], "text": texts}), "free:a")
+    with pytest.raises(InputError, match="none of the listed"):
+        forget_lines("10", "11")
+    with pytest.raises(InputError, match="'id' or 'text'"):
+        forget_lines("5007", "lovely lamp")
+    assert forget_lines("10", "5007")["reviews"] == 1
+    assert forget_lines("5007", "10")["not_found"] == ["10"]
+    assert forget_lines("lovely lamp", "passable lamp")["reviews"] == 2
+    assert stored_texts() == {"10"}
+
+
+def test_nothing_that_the_method_learned_from_a_forgotten_review_stays():
+    reviews = planted(60)
+    label(reviews, "free:a,free:v", gold=reviews[:40].rename(columns={"truth": "gold"}))
+    assert WORKSPACE.snapshot().manifest["consensus"]["state"]["correction"]
+    forget(id=["r0-3"])
+    assert WORKSPACE.snapshot().manifest["consensus"]["state"] == {}
+    assert len(refitted(WORKSPACE.snapshot())[1]) == 59
