@@ -20,7 +20,7 @@ from sentivote.settings import Settings
 _FORMER_ENCODINGS = {"cp1252", "latin-1"}
 # Files in other scripts were refused.
 _MISREAD_ENCODINGS = ("utf-8", "cp1250", "cp1252", "cp1254", "cp1257")
-_SAMPLE_ROWS = 3_000
+_SAMPLE_ROWS, _ROWS_BETWEEN_STUDIES = 3_000, 100_000
 _QUOTED_CHARACTERS = 200
 
 
@@ -32,10 +32,13 @@ class TextReader:
         self._guessed = settings.encoding is None
         self._site_text = dict.fromkeys(columns, SiteText())
         self._set_aside: Counter[str] = Counter()
+        self._rows_until_study = 0
 
     def study(self, cells: pd.DataFrame, stars: Floats) -> None:
-        """Look for the site's sentences in a sample of these rows."""
-        if not self._keep_site_text:
+        """Look for the site's sentences in a sample of the first chunk, and of a later one now and then."""
+        self._rows_until_study -= len(cells)
+        if self._rows_until_study <= 0 and not self._keep_site_text:
+            self._rows_until_study = _ROWS_BETWEEN_STUDIES
             step = max(1, len(cells) // _SAMPLE_ROWS)
             for name, known in self._site_text.items():
                 self._site_text[name] = known.extended(review_text(cells[name].iloc[::step]), stars[::step])
