@@ -85,9 +85,8 @@ def encodings(folder: Path) -> None:
 
 def site_text(folder: Path) -> None:
     """Each set whole, and in random parts, since a share of a small file is reached more easily."""
-    paths = [folder / name for name in datasets.FILES.values()]
-    paths += [path for path in sorted(folder.glob("human/*_*_*.csv")) if "themes" not in path.name]
-    for path in paths:
+    human = {path for path in folder.glob("human/*_*_*.csv") if "themes" not in path.name}
+    for path in sorted({folder / name for name in datasets.FILES.values()} | human):
         reviews = read_reviews(path, Settings(keep_site_text=True))
         whole = reviews.table[["text", "rating"]]
         parts = [whole.sample(min(rows, len(whole)), random_state=rows) for rows in (50, 200, 1_000, 5_000)]

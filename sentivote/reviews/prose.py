@@ -24,7 +24,7 @@ _REPLY_LETTERS = 40
 
 
 def prose_cells(column: pd.Series) -> pd.Series:
-    return column.str.contains(_PROSE)
+    return column.str.slice(0, _COMPARED_CHARACTERS).str.contains(_PROSE)
 
 
 def is_prose(column: pd.Series) -> bool:

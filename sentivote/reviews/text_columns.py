@@ -86,7 +86,7 @@ def _prose_columns(sample: pd.DataFrame) -> list[str]:
 
 def _has_only_words(column: pd.Series) -> bool:
     """Whether it holds words, if anything: a month's complaints may be "", "None" and "Loud"."""
-    filled = column[column != ""]
+    filled = column[column != ""].str.slice(0, 100)
     is_code = ~filled.str.contains(prose.LETTER) | filled.str.fullmatch(r"[!-~]*\d[!-~]*")
     return filled.empty or not (is_code.mean() > 0.5 or is_yes_or_no(filled) or mostly_ratings(filled))
 
