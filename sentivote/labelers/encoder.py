@@ -98,8 +98,8 @@ class Encoder(Labeler):
 
     def ask(self, texts: Sequence[str], languages: Sequence[str]) -> list[Answer]:
         texts = [with_emoji_in_words(text) for text in texts]
-        vectors, cut = self.model.run(texts)
-        vectors = as_bytes(vectors)
+        exact, cut = self.model.run(texts)
+        vectors = as_bytes(exact)
         return answers(self.voter, texts, softmax(self.head.logits(vectors, texts)), cut, vectors)
 
 

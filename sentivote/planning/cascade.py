@@ -28,8 +28,9 @@ from sentivote.sentiment import Floats
 from sentivote.votes import ABSTAINED, BUDGET_SPENT, FAILED, Evidence
 
 _FIRST_WAVE, _WAVE_GROWTH, _LARGEST_WAVE = 3000, 3, 200_000
-_AUDIT_SHARE, _AUDIT_RANGE = 0.02, (100, 600)
+_AUDIT_SHARE, _AUDIT_RANGE = 0.02, (200, 600)
 _FEWEST_AUDITED_TO_TIGHTEN = 200
+_LARGEST_PILOT = 6000
 # Aim below the tolerance, since a rule does a little worse on new rows than on those it was learned from.
 _AIM = 0.8
 _LEAST_LEFT_BY_FIT = 0.25  # of the tolerance, so that a shaky fit does not put an end to all skipping
@@ -56,7 +57,7 @@ class Cascade:
         self.allowed_loss = _AIM * problem.tolerance * problem.weights.mean()
 
     def run(self, rows: Indices) -> Plan:
-        done = 0
+        rows, done = (yield from self._steady_the_fit(rows)), 0
         for wave in _waves(rows):
             allowance = self._allowance(wave, rows[done:])
             done += len(wave)
@@ -65,14 +66,32 @@ class Cascade:
             audited = yield from self._audit(rule, wave, allowance / 4)
             yield from self._label(rule, wave[audited:], money_to_keep, teach=done < len(rows))
 
+    def _steady_the_fit(self, rows: Indices) -> Generator[Ask, None, Indices]:
+        """Double the sample while its smallness takes most of the tolerance. Returns the other rows."""
+        while len(rows) and (size := int(self.outcome.sampled.sum())) < _LARGEST_PILOT:
+            if self._changes_from_fit(self._sample()[1]) <= self.problem.tolerance * (1 - _LEAST_LEFT_BY_FIT):
+                break
+            more = rows[: min(size, _LARGEST_PILOT - size)]
+            paid_for = yield from buy(
+                self.votes, more, self.stages, self._allowance(more, rows), as_sample=True
+            )
+            self.outcome.sampled[more[paid_for]] = True
+            rows = rows[paid_for.sum() :]
+            if not paid_for.all():
+                break
+        return rows
+
+    def _sample(self) -> tuple[Indices, Evidence]:
+        rows = self._complete(self.problem.order[self.outcome.sampled[self.problem.order]])
+        return rows, with_votes_of(self.votes.evidence(rows), self.voters)
+
     def _allowance(self, wave: Indices, remaining: Indices) -> float:
         """This wave's share of the money left."""
         price, total = (self.votes.prices(rows, self.stages).sum() for rows in (wave, remaining))
         return self.votes.money_left() * price / total if price else np.inf
 
     def _learn_rule(self) -> _Rule:
-        rows = self._complete(self.problem.order[self.outcome.sampled[self.problem.order]])
-        sample = with_votes_of(self.votes.evidence(rows), self.voters)
+        rows, sample = self._sample()
         consensus = self.problem.fit(sample)
         final, hints = _final(consensus, sample), self._hints(sample)
         forecasts = [
@@ -91,7 +110,8 @@ class Cascade:
         """The share of labels that a fit to all rows would change: half of what two halves differ on."""
         halves = (self.problem.fit(sample.take(slice(start, None, 2))) for start in (0, 1))
         first, second = (_final(consensus, sample).argmax(axis=1) for consensus in halves)
-        return float((first != second).mean()) / 2 if len(sample) else 0.0
+        unsampled = 1 - len(sample) / len(self.problem.order)
+        return float((first != second).sum() / max(len(sample), 1) / 2 * unsampled**0.5)
 
     def _thresholds(self, risks: Floats, losses: Floats) -> Floats:
         costs = np.array([self.problem.cost(voter) for voter in self.stages])
@@ -126,7 +146,7 @@ class Cascade:
         audit = self.outcome.audit
         audit.rows += len(differing)
         audit.differing += float(differing.sum())
-        share = audit.differing / audit.rows
+        share = audit.differing / audit.rows + self.outcome.changes_from_fit
         if audit.rows >= _FEWEST_AUDITED_TO_TIGHTEN and share > self.problem.tolerance:
             audit.tightened += 1
             self.allowed_loss *= _AIM * self.problem.tolerance / share

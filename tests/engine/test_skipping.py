@@ -125,3 +125,10 @@ def test_a_lexicon_alone_never_settles_a_row_against_its_stars():
     assert len(unread) > 100
     assert set(unread["decided_by"]) == {"forecast"}
     assert (label_codes(unread["label"]) == star_labels(unread["rating"].to_numpy(float))).all()
+
+
+def test_a_shaky_fit_gets_a_larger_sample_and_stays_within_the_tolerance():
+    noisy = {"options": {"free": {"noise": 3}}, "tolerance": 0.005}
+    quick, full = label(REVIEWS, **noisy), label(REVIEWS, ask_all=True, **noisy)
+    assert summary(quick)["agreement"]["rows"] >= 1200
+    assert (quick["label"] != full["label"]).mean() <= 0.01

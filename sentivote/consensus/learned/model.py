@@ -37,7 +37,7 @@ USUAL_SKILL, LOADING_OF_STARS = 0.85, 0.9
 PRIOR_ROWS, PRIOR_PER_VOTE = 20.0, 0.15
 # The pool's log odds grow as a power of its trust, but not far: voters also agree on errors that they share.
 GAIN_FROM_TRUST, MOST_GAIN = 0.3, 1.5
-OUT_OF_LANGUAGE = 0.5  # what a vote counts for in a language that its voter is not known to read
+OUT_OF_LANGUAGE = 0.5  # what is left of those log odds where no voter is known to read the language
 _ROUNDS = 30
 
 
@@ -67,9 +67,9 @@ class Parameters:
 
 
 def pooled_likelihood(seen: Observations, model: Parameters) -> Floats:
-    weights = model.trust[:, None] * seen.fluency * voices(model.pooled_likeness, seen.fluency > 0)
+    weights = model.trust[:, None] * voices(model.pooled_likeness, seen.fluency > 0)
     total = weights.sum(axis=0) + 1e-12
-    usual = (model.usual_trust[:, None] * seen.fluency).max(axis=0, initial=1e-12)
+    usual = (model.usual_trust[:, None] * (seen.fluency > 0)).max(axis=0, initial=1e-12)
     gain = np.minimum((total / usual) ** GAIN_FROM_TRUST, MOST_GAIN)
     sharpness = gain * seen.fluency.max(axis=0, initial=0)
     polarity, mixed, no_opinion = np.einsum("vn,vkn->kn", weights * (sharpness / total), seen.opinions)
