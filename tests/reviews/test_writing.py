@@ -18,9 +18,9 @@ from tests.reviews.helpers import saved
 SUFFIXES = ["csv", "tsv", "jsonl", "json", "parquet", "xlsx", "csv.gz"]
 RISKY = ['=HYPERLINK("x")', "+1 from me", "-ve", "@shop", "\t=1", "'=quoted", "<script>", "<r>&</r>", "{=1}"]
 PIECES = st.sampled_from([*"'\"=-+@,;\t\r\n \\\x00\x0b\xa0\ufeff\u2028é👍a1", "e\u0301", "_x000D_"])
-TEXTS = st.lists(
-    st.one_of(st.text(max_size=12), st.lists(PIECES, max_size=6).map("".join)), min_size=1, max_size=5
-)
+# Control characters are in PIECES. Inside garbled text they can hide the damage from a first mending.
+ANY_TEXT = st.text(st.characters(exclude_categories=["Cc", "Cs"]), max_size=12)
+TEXTS = st.lists(st.one_of(ANY_TEXT, st.lists(PIECES, max_size=6).map("".join)), min_size=1, max_size=5)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
