@@ -81,16 +81,19 @@ def _is_spread_like_ratings(column: pd.Series, texts: pd.Series) -> bool:
         return False
     if top == 10 and (small > 5).mean() < 0.4:
         return False
-    # Codes for shops or sizes are spread evenly, as ratings seldom are, and have no tie to the wording.
-    is_lopsided = (small >= 0.9 * top).mean() >= 0.35
-    return is_lopsided or len(small) < _ROWS_TO_COMPARE_WITH_TEXTS.start or _goes_with(column, texts, top)
+    if small.min() > (top + 1) // 2:
+        return False
+    # Sizes, months and codes may be spread just so. Where there are rows enough to tell, the wording does.
+    return len(small) < _ROWS_TO_COMPARE_WITH_TEXTS.start or _goes_with(column, texts, top)
 
 
 def _goes_with(column: pd.Series, texts: pd.Series, top: int) -> bool:
+    """Whether the texts' words tell high numbers from low ones, well beyond chance (Mann-Whitney)."""
     ratings = parse_ratings(column)[0]
     rows = np.flatnonzero(np.isfinite(ratings))[: _ROWS_TO_COMPARE_WITH_TEXTS.stop]
     is_high = ratings[rows] >= 0.7 * top
     if is_high.all() or not is_high.any():
-        return bool(is_high.any())
+        return False
     leanings = WordLeanings(texts.iloc[rows], is_high).held_out()
-    return bool((leanings[is_high, None] > leanings[~is_high]).mean() >= 0.5 + 1 / np.sqrt(len(rows)))
+    in_order = leanings[is_high, None] > leanings[~is_high]
+    return bool(in_order.mean() >= 0.5 + 3 * np.sqrt((len(rows) + 1) / (12 * in_order.size)))

@@ -20,6 +20,7 @@ from sentivote.text import letter_count
 _FEWEST_TEXTS, _SMALLEST_SHARE = 5, 0.005
 _FEWEST_PLACEHOLDERS = 4
 _NEARLY_ALL = 0.9
+_MOST_ALONE = 1 / 8  # more often, a sentence by itself is all that customers had to say
 _CLEAR_LEANING = 3  # standard deviations
 _MOST_LAYERS = 3
 _END_CHARACTERS = 1_000
@@ -27,9 +28,9 @@ _END_CHARACTERS = 1_000
 # The fewest letters that make a shared sentence the site's, by what else speaks for that.
 _BRACKETED_LETTERS = 12
 _ANY_RATING_LETTERS = 18
-_OWN_LINE_LETTERS = 25
+_PARAGRAPH_LETTERS = 25
 _PLACEHOLDER_LETTERS = 30
-_INLINE_LETTERS = 60
+_REPLY_LETTERS = 60  # in two sentences or more
 _CERTAIN_LETTERS = 100
 
 _GAP = re.compile(r"(\s*\n\s*|(?<=[.!?…؟।\])])[ \t]+|(?<=[。！？】）])[ \t]*|[ \t]+(?=[\[(])|(?=[【（]))")
@@ -158,23 +159,37 @@ def _is_the_sites(
     sentence: str, sharers: list[_Text], last: int, rivals: int, sample: pd.DataFrame, at_start: bool
 ) -> bool:
     letters, stars = letter_count(sentence), np.array([text.stars for text in sharers])
-    only_complaints = np.isfinite(stars).any() and (stars >= 3.5).mean() < 0.1
-    if _BRACKETED.fullmatch(sentence):
-        return letters >= (_OWN_LINE_LETTERS if only_complaints else _BRACKETED_LETTERS)
-    if letters < _ANY_RATING_LETTERS or (at_start and only_complaints):
+    is_bracketed = bool(_BRACKETED.fullmatch(sentence))
+    if letters < (_BRACKETED_LETTERS if is_bracketed else _ANY_RATING_LETTERS):
         return False
     # A site puts its sentence in one place. Customers put theirs anywhere, and pick among stock phrases.
     holders = sample["text"][sample["text"].str.contains(sentence, regex=False)]
     in_place = holders.str.startswith(sentence) if at_start else holders.str.endswith(sentence)
-    if in_place.mean() < 0.8 or (rivals >= 3 and letters < _CERTAIN_LETTERS):
+    if not is_bracketed and (in_place.mean() < 0.8 or (rivals >= 3 and letters < _CERTAIN_LETTERS)):
         return False
-    if len(holders) >= len(sample) / 50 and _spans_ratings(stars, sample["stars"].to_numpy()):
+    is_common = is_bracketed or len(holders) >= len(sample) / 50
+    if is_common and _spans_ratings(stars, sample["stars"].to_numpy()):
         return True
-    if letters < _CERTAIN_LETTERS and (holders == sentence).mean() > 0.25:
-        return False  # for many, it was all that they had to say
-    on_own_line = all("\n" in text.pieces[last + 1] for text in sharers)
-    is_notice = on_own_line and sentence[-1] in ".。" and not only_complaints
-    return letters >= (_OWN_LINE_LETTERS if is_notice else _INLINE_LETTERS)
+
+    # The ratings do not vouch for it, so its form must, and nothing may suggest a complaint.
+    scores = _word_scores(sentence)
+    if (holders == sentence).sum() > max(1, _MOST_ALONE * len(holders)) or sum(scores) < -1:
+        return False
+    if not at_start and not is_bracketed and letters >= (_REPLY_LETTERS if last else _CERTAIN_LETTERS):
+        return True
+    if max(scores, default=0) > 2 or (np.isfinite(stars).any() and (stars >= 3.5).mean() < 0.1):
+        return is_bracketed and bool(_ABOUT_A_REVIEW.search(sentence))
+    if is_bracketed:
+        return letters >= _PLACEHOLDER_LETTERS or len(holders) >= len(sample) / 3
+    is_paragraph = all(text.pieces[last + 1].count("\n") > 1 for text in sharers)
+    return is_paragraph and sentence[-1] in ".。" and letters >= _PARAGRAPH_LETTERS
+
+
+def _word_scores(text: str) -> list[int]:
+    """From -5 to 5, for the words that AFINN's English list knows."""
+    from afinn import Afinn
+
+    return list(Afinn(emoticons=True).scores_with_pattern(text))
 
 
 def _spans_ratings(stars: Floats, all_stars: Floats) -> bool:
@@ -201,8 +216,6 @@ def _placeholders(sample: pd.DataFrame) -> Iterator[str]:
 
 def _holds_opinion(text: str, others: pd.DataFrame) -> bool:
     """Whether one of its words takes a side: in the file's other reviews, or in an English word list."""
-    from afinn import Afinn
-
-    if others.empty or any(abs(score) > 1 for score in Afinn(emoticons=True).scores_with_pattern(text)):
+    if others.empty or any(abs(score) > 1 for score in _word_scores(text)):
         return True
     return WordLeanings(others["text"], others["stars"].to_numpy() >= 3.5).strongest(text) >= _CLEAR_LEANING

@@ -216,3 +216,11 @@ def test_evenly_spread_numbers_are_ratings_only_if_they_go_with_the_wording(samp
 def test_cleaned_copies_of_the_text_are_no_rivals():
     lower = [text.lower() for text in BODIES]
     assert found(text=BODIES, cleaned=lower, lemmas=lower).layout.text == ("text",)
+
+
+@pytest.mark.parametrize("cells", [[6, 9, 10, 10, 8], [5, 4, 5, 5], [5, 5, 4, 5, 1, 5, 2]])
+def test_lopsided_numbers_with_no_tie_to_the_wording_are_only_named(sample_reviews, cells):
+    texts = pd.read_csv(sample_reviews)["text"]
+    reviews = found(text=texts, talla=pd.Series(cells).sample(len(texts), replace=True, random_state=0).array)
+    assert reviews.layout.rating is None
+    assert "'talla'" in reviews.notes[0]

@@ -71,7 +71,7 @@ def test_a_short_sentence_goes_only_if_it_comes_with_every_rating():
 def test_a_customers_sentence_beside_the_sites_stays():
     texts = [f"Nunca llegó. {text}" for text in BLAME] + PRAISE
     assert read([f"[Compra verificada] {text}" for text in texts]).table["text"].tolist() == texts
-    notice = "No se ha podido cargar el vídeo.\n"
+    notice = "No se ha podido cargar el vídeo.\n\n"
     assert read([notice + text for text in texts[:6]]).table["text"].tolist() == texts[:6]
 
 
@@ -149,3 +149,20 @@ def test_a_last_short_chunk_is_read_as_the_first_was():
     frame = pd.DataFrame({"text": [f"{text} {REPLY}" for text in TEXTS]})
     chunks = iter_reviews(frame, Settings(), 10)
     assert [text for chunk in chunks for text in chunk.table["text"]] == TEXTS
+
+
+@pytest.mark.parametrize("alone", [0, 4])
+@pytest.mark.parametrize(
+    ("form", "rating"),
+    [
+        ("My order has never arrived.\n{}", None),
+        ("{}\nNever arrived, I want a refund.", None),
+        ("[Item never arrived] {}", None),
+        ("{} The parcel never arrived and customer service refuses to refund me.", 1),
+        ("Excellent product, highly recommended.\n\n{}", 5),
+    ],
+)
+def test_a_surge_that_is_set_out_like_a_notice_stays(form, rating, alone):
+    surge = [form.format(text).strip() for text in DETAILS + TEXTS + [""] * alone]
+    texts = TEXTS * 6 + surge
+    assert read(texts, rating and STARS * 6 + [rating] * len(surge)).table["text"].tolist() == texts
