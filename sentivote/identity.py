@@ -122,6 +122,11 @@ def other_keys(rows: pd.DataFrame, column: str) -> pd.Series:
     return listed[listed != ""].str.split().explode().astype("str")
 
 
+def earlier_keys(rows: pd.DataFrame) -> pd.Series:
+    """Of staged or stored rows, the other keys that their votes and corrections may be under."""
+    return pd.concat([other_keys(rows, "_former_keys"), other_keys(rows, "_shortened_key")])
+
+
 def part_keys(rows: pd.DataFrame) -> pd.Series:
     """The keys of parts of each row's text, such as the body below a title, indexed by row."""
     texts = rows["text"] if "text" in rows else pd.Series(dtype="str")

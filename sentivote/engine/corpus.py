@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from sentivote.identity import other_keys
+from sentivote.identity import earlier_keys
 from sentivote.sentiment import NO_LABEL, Codes
 
 
@@ -51,7 +51,7 @@ class Corpus:
     @property
     def former_keys(self) -> pd.Series:
         """The keys that its texts had when they were read otherwise, indexed by today's."""
-        former = other_keys(self.table, "_former_keys")
+        former = earlier_keys(self.table)
         return former.set_axis(self.table["_key"][former.index]).sort_values()
 
     @property

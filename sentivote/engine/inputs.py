@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -59,9 +60,19 @@ class Inputs:
         if self.gold is not None:
             table["_gold"] = read_gold(self.gold, self.settings.encoding).match(rows, self.reviews.notes)
         table = table[~is_forgotten(ledger, rows)].reset_index(drop=True)
+        table["_shortened_key"] = _shortened_keys(table["_key"], Workspace(self.settings.workspace))
         text_of_row, distinct = pd.factorize(table["text"])
         languages = detect_languages(distinct.tolist(), self.settings.language)
         return table.assign(_language=pd.array(languages, dtype="str").take(text_of_row))
+
+
+def _shortened_keys(keys: pd.Series, workspace: Workspace) -> pd.Series:
+    """The key that an earlier run gave each text, if it saw a site's sentence that this file hides."""
+    known: dict[str, str] = {}
+    for snapshot in workspace.readable_snapshots():
+        with suppress(InputError):
+            known |= snapshot.shortened_keys().to_dict()
+    return keys.map(known).astype("str").fillna("")
 
 
 def read_inputs(

@@ -62,7 +62,7 @@ _VERDICT = re.compile(r"r[ea]c+om|empf[eo]hl|рекоменд|voted?up$|thumbs?u
 _OUTPUT_COLUMN = re.compile(
     rf"(id|text|rating|label|confidence|{'|'.join(PROBABILITY_COLUMNS)}|status|majority|fitted|panel_sample|vote_.*"
     r"|language|decided_by|stars|key|counted"
-    r"|_(row|key|written|former_keys|part_keys|stars|counted|language|sampled|gold|decided_by|forecast_.*|answer_.*|score_.*))(_original)*"
+    r"|_(row|key|written|former_keys|shortened_key|part_keys|stars|counted|language|sampled|gold|decided_by|forecast_.*|answer_.*|score_.*))(_original)*"
 )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sentivote.identity import other_keys
+from sentivote.identity import earlier_keys
 from sentivote.sentiment import Codes
 from sentivote.store.database import Database
 from sentivote.votes import ABSTAINED, FAILED, NOT_ASKED, Abstention, Answer, Ballots, Failure, Vote, Voter
@@ -80,7 +80,7 @@ class Ledger(Database):
             former_keys.isin(voted) & ~former_keys.index.isin(voted) & ~former_keys.isin(keys)
         ]
         former = former[~former.index.duplicated()].drop_duplicates()
-        return pd.Index(keys.to_series().map(former).fillna(keys.to_series()), dtype=keys.dtype)
+        return pd.Index(keys.to_series().map(former).astype("str").fillna(keys.to_series()), dtype=keys.dtype)
 
     def asked_as(self, labeler: int | None, keys: pd.Index) -> pd.DataFrame:
         """The `AskedAs` of the labeler's answer for each key."""
@@ -153,7 +153,7 @@ class Ledger(Database):
         corrections = self.corrections()
         if corrections.empty:
             return rows
-        former = other_keys(rows, "_former_keys").map(corrections).dropna().groupby(level=0).first()
+        former = earlier_keys(rows).map(corrections).dropna().groupby(level=0).first()
         labels = rows["_key"].map(corrections).fillna(former).fillna(rows["_gold"])
         return rows.assign(_gold=labels.astype(np.int8))
 

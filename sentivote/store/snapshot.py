@@ -23,6 +23,7 @@ from typing_extensions import TypedDict
 
 from sentivote.files import checksum, damaged, of_shape, published, read_manifest, write_manifest
 from sentivote.identity import identities
+from sentivote.keys import text_keys
 from sentivote.sentiment import LABELS, Status
 from sentivote.settings import Settings
 from sentivote.summaries import ColumnsRead, InputFile, LabelSummary
@@ -133,6 +134,14 @@ class Snapshot:
         if not rows.is_file() or checksum(rows) != self.manifest["sha256"]:
             raise damaged("snapshot", self.path, f"{ROWS_FILE} is missing or does not match its checksum")
         return rows
+
+    def shortened_keys(self) -> pd.Series:
+        """The keys of the texts that lost a site's sentence, indexed by their keys as written."""
+        if "_written" not in parquet.read_schema(self._checked_rows_file).names:
+            return pd.Series(dtype="str")
+        wanted = [("_written", "!=", ""), ("text", "!=", "")]
+        rows = pd.read_parquet(self._checked_rows_file, columns=["_key", "_written"], filters=wanted)
+        return rows["_key"].set_axis(text_keys(rows["_written"]))
 
     def identities(self) -> pd.DataFrame:
         return identities_of(self.table, self.manifest)
