@@ -18,7 +18,7 @@ from sentivote.reviews import limits, names
 from sentivote.reviews.cells import replaced
 
 _BLOCK_CHARACTERS = 1 << 16
-_SAMPLE_BYTES, _SAMPLE_BYTES_A_BLOCK = 1 << 17, 1 << 11
+_SAMPLE_BYTES, _SAMPLE_BYTES_A_BLOCK = 1 << 17, 1 << 9
 
 _DECLARED_BY_MARK = {
     codecs.BOM_UTF32_LE: "utf-32",
