@@ -24,6 +24,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 import pandas as pd
+from tqdm import tqdm
 
 import sentivote
 from benchmarks import cloud_rig as rig
@@ -48,7 +49,7 @@ PROMISES = (
     "forgotten reviews sent, stored or written again",
     "forget requests that left out a service that had the review",
     "commands that failed after a kill",
-    "workspaces whose last labels lack a vote or a row",
+    "workspaces whose last labels lack a row or leave one pending",
 )
 LOST, BOUGHT_AGAIN, OVERSPENT, UNBOOKED, RETURNED, UNNAMED, BROKEN, INCOMPLETE = PROMISES
 
@@ -111,7 +112,7 @@ class Trial:
         self.until_it_ends("label", 1, sentivote.label, "february.csv", "out.parquet", options=OPTIONS, **RUN)
         labels = pd.read_parquet("out.parquet")
         self.broken[RETURNED] += labels["text"].isin(self.forgotten).sum()
-        complete = labels.dropna(subset=[f"vote_emulated-{name}" for name in SERVICES])
+        complete = labels[~labels["status"].isin(["pending", "no_text"])]  # a service may abstain
         self.broken[INCOMPLETE] += set(complete["text"]) != set(self.texts[8:]) - set(self.forgotten)
         self.votes += len(self.committed)
 
@@ -212,6 +213,7 @@ def main():
     os.environ.update(ours.recv())
     labeling._in_a_flow = lambda run, settings: carry_out(run.id, settings, Executor())
     RunBudget.settle = settle_and_acknowledge
+    tqdm.set_lock(threading.RLock())  # forks would share its own, and one killed with it would hang the rest
 
     trial, workspaces = Trial(ours, arguments.seed), 0
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
