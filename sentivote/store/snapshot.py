@@ -29,7 +29,7 @@ from sentivote.settings import Settings
 from sentivote.summaries import ColumnsRead, InputFile, LabelSummary
 from sentivote.votes import Ballots, Evidence, Voter
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 has `_decided_by` for `decided_by`, and no `language`; it is read as it is
 ROWS_FILE = "labels.parquet"
 FORECAST_COLUMNS = [f"_forecast_{label}" for label in LABELS]
 

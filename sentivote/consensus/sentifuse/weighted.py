@@ -14,7 +14,7 @@ from sentivote.sentiment import Floats
 from sentivote.text_traits import text_traits
 from sentivote.votes import LEXICONS, Evidence, Voter
 
-_TRANSFORMERS = ("hf", "nli", "llm")
+_TRANSFORMERS = ("encoder", "hf", "nli", "llm")
 _BOOST = float(np.log(1.5))
 _PULL_TO_START = 0.1  # in squared error of gold rows, for each squared step of a coefficient
 
