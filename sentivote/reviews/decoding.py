@@ -18,7 +18,7 @@ from sentivote.reviews import limits, names
 from sentivote.reviews.cells import replaced
 
 _BLOCK_CHARACTERS = 1 << 16
-_SAMPLE_BYTES, _SAMPLE_BYTES_A_BLOCK = 1 << 17, 1 << 9
+_SAMPLE_BYTES, _SAMPLE_BYTES_A_BLOCK = 1 << 17, 1 << 12
 
 _DECLARED_BY_MARK = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -74,17 +74,20 @@ def open_text(stream: IO[bytes], encoding: str | None) -> io.TextIOWrapper:
 
 
 def _sample(stream: IO[bytes]) -> bytes:
-    """A few lines from each block of the file. Lines of plain ASCII would tell nothing."""
-    raw, sample = io.TextIOWrapper(stream, "latin-1", newline=""), bytearray()
+    """Some lines from each block of the file. Lines of plain ASCII would tell nothing."""
+    raw, sample, size = io.TextIOWrapper(stream, "latin-1", newline=""), [], 0
     raw.seek(0)
-    while len(sample) < _SAMPLE_BYTES and (block := _next_block(raw)):
-        enough = len(sample) + _SAMPLE_BYTES_A_BLOCK
+    while size < _SAMPLE_BYTES and (block := _next_block(raw)):
+        enough = size + _SAMPLE_BYTES_A_BLOCK
         lines = [] if block.isascii() else block.encode("latin-1").splitlines(keepends=True)
         for line in filterfalse(bytes.isascii, lines):
-            if len(sample) < enough:
-                sample += line if len(line) < _SAMPLE_BYTES else _first_words(line)
+            if size < enough:
+                sample.append(line if len(line) < _SAMPLE_BYTES else _first_words(line))
+                size += len(sample[-1])
     raw.detach()
-    return bytes(sample)
+    # One damaged line would rule UTF-8 out for all, so the few that differ from the rest are no sample of it.
+    sound = [line for line in sample if line.decode(errors="ignore").encode() == line]
+    return b"".join(sound if 2 * len(sound) >= len(sample) else sample)
 
 
 def _first_words(line: bytes) -> bytes:

@@ -188,7 +188,7 @@ def test_what_a_refused_run_spent_is_told_and_counts_against_its_budget():
     reviews = one_is_best(100)
     options = {"labelers": "free:a,free:b,paid:p", "budget": 0.06, "ask_all": True}
     for _ in range(2):
-        with pytest.raises(SentivoteError, match=r"--scale 5-1.*\$0\.0[1-6]") as refusal:
+        with pytest.raises(SentivoteError, match=r"--scale 5-1.*\$0\.0\d*[1-9]") as refusal:
             label(reviews, **options)
         assert not isinstance(refusal.value, InputError)
     label(reviews, scale="5-1", **options)

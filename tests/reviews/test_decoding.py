@@ -105,3 +105,13 @@ def test_named_encoding():
     assert read("text\n质量太差\n".encode("gbk"), encoding="gbk").table["text"][0] == "质量太差"
     with pytest.raises(InputError, match="no encoding 'klingon'"):
         read(CLEAN, encoding="klingon")
+
+
+@pytest.mark.parametrize("text", ["It isn’t good 😡", "המוצר הגיע שבור", "Źle się nosi, nie polecam"])
+@pytest.mark.parametrize("bad_row", [0, 30])
+def test_one_bad_byte_anywhere_leaves_the_other_rows_of_a_small_file_intact(tmp_path, text, bad_row):
+    lines = [f"{text} {row}".encode() for row in range(60)]
+    lines[bad_row] = b"caf\xe9"
+    (tmp_path / "few.csv").write_bytes(b"text;rating\n" + b"".join(line + b";5\n" for line in lines))
+    texts = read_table(tmp_path / "few.csv")["text"].drop(index=bad_row)
+    assert texts.tolist() == [f"{text} {row}" for row in range(60) if row != bad_row]
