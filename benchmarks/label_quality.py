@@ -89,8 +89,8 @@ def with_llm(table: pd.DataFrame, votes: pd.DataFrame) -> dict[str, float]:
 def show(title: str, figures: dict[str, dict[str, float]]) -> None:
     table = pd.DataFrame(figures).T
     means = {
-        "mean": table.loc[list(HUMAN_SETS)].mean(),
-        "the seven never fitted": table.loc[list(MEASURING_SETS)].mean(),
+        "mean": table.reindex(HUMAN_SETS).mean(),
+        "the seven never fitted": table.reindex(MEASURING_SETS).mean(),
     }
     print(f"\n{title}\n{pd.concat([table, pd.DataFrame(means).T]).round(1).to_string(na_rep='')}", flush=True)
 
@@ -126,7 +126,8 @@ def main() -> None:
                     table = table.head(LLM_ROWS)
                     panel = {"panel": error(label(table)["label"], table)}
                     for llm, votes in llms.items():
-                        joined[llm][name] = panel | with_llm(table, votes[votes["set"] == name])
+                        if len(recorded := votes[votes["set"] == name]):
+                            joined[llm][name] = panel | with_llm(table, recorded)
     show("Error in percent", figures)
     for llm, by_set in joined.items():
         show(f"With the {llm} LLM", by_set)
