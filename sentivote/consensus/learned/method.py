@@ -24,7 +24,7 @@ _REVERSED_BELOW = -0.7  # the correlation of stars with texts
 class Learned(Consensus):
     """Learns from the votes themselves whom to trust and what the stars mean; gold refines that.
 
-    Gold acts in `judge` alone, so it reaches forecast rows too, and never changes which votes are asked for.
+    Gold acts in `judge` alone, so it reaches forecast rows too, and changes no forecast.
     """
 
     calibrated = True

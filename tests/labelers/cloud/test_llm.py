@@ -268,3 +268,9 @@ def test_a_second_server_gets_only_the_key_named_for_it(monkeypatch):
     assert [request.headers["Authorization"] for request in requests] == ["Bearer none", "Bearer other"]
     with pytest.raises(InputError, match="no password"):
         adapter("llm", endpoint="http://user:secret@127.0.0.1/v1")
+
+
+def test_a_price_of_nothing_sends_no_text_to_openai(monkeypatch):
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    with pytest.raises(InputError, match="OpenAI is not free"):
+        make_labeler("llm:any", {"llm": {"price": 0}})

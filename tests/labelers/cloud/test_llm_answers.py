@@ -92,3 +92,19 @@ def test_a_label_that_is_not_listed_is_no_likelier_than_what_is_left():
 )
 def test_log_probabilities_that_say_nothing_leave_the_vote_without_scores(tokens):
     assert read_vote("Negative", tokens, cut_off=False) == Vote(NEGATIVE, NO_SCORES)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "There is nothing positive in this review.",
+        "The review is far from positive.",
+        "Anything but positive.",
+        "The writer is hardly positive",
+        "Despite a positive start, the writer is very unhappy.",
+        "The review is without negative remarks.",
+        "I must remain neutral and cannot label this review.",
+    ],
+)
+def test_a_label_that_is_only_mentioned_is_no_vote(prose):
+    assert read_vote(prose, [], cut_off=False) is None

@@ -26,7 +26,13 @@ _ALONE = (
 _LEADING = re.compile(rf"\W*(?:json\W*)?(?:(?:overall )?{_KEY})?{_LABEL}{_ALONE}", re.I)
 _KEYED = re.compile(f"{_KEY}{_LABEL}{_ALONE}", re.I)
 _MENTION = re.compile(_LABEL, re.I)
-_DENIED_BEFORE = re.compile(r"(?:\b(?:not|no|non|nor|never|neither|cannot|if)\b|n['’]t)[^.,;:\n]*$", re.I)
+_DENIED_BEFORE = re.compile(
+    r"(?:\b(?:not|no|non|nor|never|neither|cannot|if|despite|hardly|barely)\b|n['’]t)[^.,;:\n]*$", re.I
+)
+# In prose, a label counts only where something is said to be it: not in "far from" or "nothing positive".
+_ASSERTED_BEFORE = re.compile(
+    r"(?:^|[^\w\s]|\n|\b(?:is|it['’]s|as|be|seems|say|so|thus|an?|\w+ly|overall|very))\W*$", re.I
+)
 _DENIED_AFTER = re.compile(rf"{_MARKS}(?:\?|:{_MARKS}(?:no\b\W*(?:$|\n)|false\b|0\b))", re.I)
 
 
@@ -52,13 +58,20 @@ def _find_label(answer: str, cut_off: bool) -> re.Match[str] | None:
     leading = [match] if (match := _LEADING.match(answer)) else []
     if cut_off:  # the rest may be a thought whose closing tag never came
         return match
-    stated = [*leading, *_KEYED.finditer(answer)] or [
+    if stated := [*leading, *_KEYED.finditer(answer)]:
+        return _if_one_label(stated)
+    mentions = [
         mention
         for mention in _MENTION.finditer(answer)
         if not _DENIED_BEFORE.search(answer, max(0, mention.start() - 100), mention.start())
         and not _DENIED_AFTER.match(answer, mention.end())
     ]
-    return stated[0] if len(set(map(_code, stated))) == 1 else None
+    asserted = any(_ASSERTED_BEFORE.search(answer[: mention.start()][-100:]) for mention in mentions)
+    return _if_one_label(mentions) if asserted else None
+
+
+def _if_one_label(found: list[re.Match[str]]) -> re.Match[str] | None:
+    return found[0] if len(set(map(_code, found))) == 1 else None
 
 
 def _probabilities(tokens: Sequence[Json], answer: str, start: int, label: int) -> tuple[float, ...]:

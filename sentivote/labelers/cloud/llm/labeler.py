@@ -91,11 +91,16 @@ class Llm(Adapter):
         if options.price is None:
             raise InputError(
                 f"The labeler 'llm:{argument}' needs its price in USD a million tokens, such as "
-                "--set llm.price=0.15 --set llm.output_price=0.60. For your own server, --set llm.price=0."
+                "--set llm.price=0.15 --set llm.output_price=0.60. For your own server, give its "
+                "llm.endpoint and --set llm.price=0."
             )
         super().__init__(argument, options)
         output_price = options.price if options.output_price is None else options.output_price
         unit_price = options.price or output_price
+        if not unit_price and self.url == OPENAI:
+            raise InputError(
+                "OpenAI is not free. Give its prices, or your own server's address in llm.endpoint."
+            )
         self.usd_per_unit = unit_price / 1e6
         self._weights = (options.price / unit_price, output_price / unit_price) if unit_price else (1, 1)
         self._guidance = options.guidance and _GUIDANCE + options.guidance
