@@ -206,17 +206,6 @@ def test_fifty_gold_rows_mend_a_bias_that_all_voters_share():
     assert world.error(taught.labels, slice(50, None)) < world.error(decide(evidence).labels) - 0.03
 
 
-def test_gold_picked_for_doubt_does_no_harm():
-    world = World()
-    evidence = world.evidence(*scored_panel(world))
-    before = decide(evidence)
-    hardest = before.probabilities.max(axis=1).argsort()[:100]
-    assert (
-        world.error(decide(evidence, world.gold(evidence, hardest)).labels)
-        < world.error(before.labels) + 0.01
-    )
-
-
 @pytest.mark.parametrize("gold_rows", [0, 300])
 def test_max_error_is_met_and_used_up(gold_rows):
     world = World(6000)

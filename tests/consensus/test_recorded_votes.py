@@ -84,6 +84,14 @@ def test_plain_reviews_in_many_languages_are_right_and_a_clear_text_overrules_it
     assert list(verdict.status[-2:]) == [Status.RATING_CONFLICT] * 2
 
 
+def test_gold_picked_for_doubt_does_the_other_rows_no_harm(unrated):
+    before = decide(unrated)
+    hardest, others = np.split(before.probabilities.max(axis=1).argsort(), [100])
+    taught = make_consensus("learned").fit(unrated, replace(unrated, gold=GOLD[SAMPLE]).take(hardest))
+    errors = [(verdict.labels != GOLD[SAMPLE])[others].mean() for verdict in (taught.decide(unrated), before)]
+    assert errors[0] <= errors[1]
+
+
 def test_a_strong_llm_leads(unrated):
     llm = garbled(0.02)
     assert error(decide(with_llm(unrated, llm)).labels) < error(llm) + 0.015

@@ -128,7 +128,7 @@ def test_a_lexicon_alone_never_settles_a_row_against_its_stars():
 
 
 def test_a_shaky_fit_gets_a_larger_sample_and_stays_within_the_tolerance():
-    noisy = {"options": {"free": {"noise": 3}}, "tolerance": 0.005}
+    noisy = {"options": {"free": {"noise": 3}}, "tolerance": 0.001}
     quick, full = label(REVIEWS, **noisy), label(REVIEWS, ask_all=True, **noisy)
     assert summary(quick)["agreement"]["rows"] >= 1200
     assert (quick["label"] != full["label"]).mean() <= 0.01

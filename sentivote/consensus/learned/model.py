@@ -108,7 +108,6 @@ def fit(seen: Observations, kinds: Sequence[Calibration], shares: Floats, skills
     pooled, in_pool = pooled_likelihood(seen, model), voted.any(axis=0)
     # The pool's bias on a new domain is no smaller in a large file, so the priors grow with its rows.
     per_row = min((one.prior_per_row for one in kinds), default=0)
-    prior_shares = shares * (PRIOR_ROWS + seen.ratings @ (per_row * in_pool))[:, None]
     prior_votes = (PRIOR_ROWS + PRIOR_PER_VOTE * seen.voted @ in_pool)[:, None, None]
     for _ in range(_ROUNDS):
         belief = posterior(seen, model, pooled)
@@ -116,6 +115,9 @@ def fit(seen: Observations, kinds: Sequence[Calibration], shares: Floats, skills
         by_chance = (counts.sum(axis=2) * habits).sum(axis=1)
         beyond_chance = counts.trace(axis1=1, axis2=2) - by_chance + PRIOR_ROWS * skills
         skill = (beyond_chance / (counts.sum(axis=(1, 2)) - by_chance + PRIOR_ROWS)).clip(0)
+        # A skilled voter beside the pool shows the shares itself.
+        unchecked = in_pool * (1 - (skill[:, None] * seen.voted).max(axis=0, initial=0))
+        prior_shares = shares * (PRIOR_ROWS + per_row * seen.ratings @ unchecked)[:, None]
         model = replace(
             model,
             shares=_as_shares(seen.ratings @ belief.T + prior_shares),
