@@ -23,7 +23,6 @@ TERMS = {
     "learned trust": patch.object(trust, "PULL", 1e6),
     "confidence that grows with trust": patch.object(model, "GAIN_FROM_TRUST", 0),
     "learned shares": patch.object(model, "PRIOR_ROWS", 1e9),
-    "the discount out of a voter's languages": patch.object(model, "OUT_OF_LANGUAGE", 1),
 }
 
 
