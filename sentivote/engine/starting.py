@@ -84,7 +84,8 @@ def see_through(
 
     Until they end they count as killed, so the same command goes on under the same budget.
     """
-    done, errors = [], []
+    done = []
+    errors: list[SentivoteError] = []
     for run in begun:
         try:
             done.append((run, carry_out(run)))
