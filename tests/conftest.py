@@ -27,6 +27,7 @@ os.environ.update(
     PREFECT_HOME=str(Path(_HOME.name, "prefect")),
     SENTIVOTE_CACHE=str(Path(_HOME.name, "cache")),
     HF_HUB_OFFLINE="1",
+    HF_HUB_CACHE=str(Path(_HOME.name, "hub")),
     ORT_DISABLE_TELEMETRY="1",
 )
 

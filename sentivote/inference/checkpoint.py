@@ -3,8 +3,9 @@
 import hashlib
 import json
 import re
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -114,8 +115,9 @@ class Checkpoint:
 
     def _fetch(self, patterns: list[str]) -> None:
         from huggingface_hub import snapshot_download
+        from huggingface_hub.utils import disable_progress_bars
 
-        with _reaching_hub(self.name):
+        with _reaching_hub(self.name), nullcontext() if sys.stderr.isatty() else disable_progress_bars():
             snapshot_download(self.name, revision=self.commit, allow_patterns=patterns, ignore_patterns="*/*")
 
     def _config(self) -> dict[str, Any]:

@@ -104,7 +104,7 @@ def test_an_empty_folder_can_be_scheduled_once_its_columns_are_named():
 def test_retraining_skips_pending_rows_and_unchanged_labels_and_replaces_no_model(scripted):
     Path("inbox").mkdir()
     planted(90).to_csv("inbox/monday.csv", index=False)
-    schedule = scheduled("free:a,free:b", retrain=Path("models"), ask_all=True)
+    schedule = scheduled("free:a,free:b", retrain=Path("models"), ask_all=True, student="tfidf")
     scripted.fails = lambda name, text: name == "a"
     assert fire(schedule, return_state=True).is_failed()
     assert not Path("models").exists()
