@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sentivote.summaries import Failures, LabelCounts
 
-_MOST_LANGUAGES = 8
+_FEWEST_ROWS_FOR_A_LINE = 20
 
 
 def dollars(usd: float) -> str:
@@ -35,16 +35,18 @@ def consensus_lines(summary: "LabelCounts") -> Iterator[str]:
 def language_lines(summary: "LabelCounts") -> Iterator[str]:
     if (error := summary.get("likely_error_of_kept")) is not None:
         yield line("Error", f"about {error:.0%} of the kept labels, by the consensus's own estimate")
-    languages = list(summary.get("by_language", {}).items())
-    for place, (language, figures) in enumerate(languages[:_MOST_LANGUAGES]):
+    topic, rare = "Languages", {}
+    for language, figures in summary.get("by_language", {}).items():
+        if figures["rows"] < _FEWEST_ROWS_FOR_A_LINE:
+            rare[language] = figures["rows"]
+            continue
         error = figures["likely_error"]
         wrong = "" if error is None else f", about {error:.0%} wrong"
         voters = ", ".join(figures["voters"]) or "no labeler"
-        yield line(
-            "" if place else "Languages", f"{language}: {figures['rows']:,} rows{wrong}; read by {voters}"
-        )
-    if rest := languages[_MOST_LANGUAGES:]:
-        yield line("", counts({language: figures["rows"] for language, figures in rest}))
+        yield line(topic, f"{language}: {figures['rows']:,} rows{wrong}; read by {voters}")
+        topic = ""
+    if rare:
+        yield line(topic, counts(rare))
 
 
 def failure_lines(failures: "list[Failures]") -> Iterator[str]:

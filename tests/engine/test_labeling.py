@@ -6,6 +6,7 @@ import pytest
 
 import sentivote
 from sentivote import InputError
+from sentivote.cli.summaries import language_lines
 from sentivote.engine.snapshots import refitted, relabel_latest
 from sentivote.keys import text_keys
 from sentivote.sentiment import NEGATIVE, label_codes
@@ -204,3 +205,11 @@ def test_the_output_replaces_no_input_and_nothing_stored(out):
     with pytest.raises(InputError, match="Choose another name"):
         label("february.csv", out=out)
     label("february.csv", out="labels.csv")
+
+
+def test_the_printed_summary_gives_an_error_only_for_languages_with_enough_rows():
+    reviews = pd.concat([planted(30), pd.DataFrame({"id": ["z"], "text": ["这个质量很好"], "rating": [5]})])
+    summary = label(reviews, "free:a,free:b", language=None).attrs["summary"]
+    _, english, *_, rare = language_lines(summary)
+    assert "wrong; read by a, b" in english
+    assert rare.endswith("zh 1")
