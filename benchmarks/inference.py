@@ -14,7 +14,7 @@ import pandas as pd
 
 from benchmarks.datasets import FILES, load
 from sentivote.labelers import make_labeler
-from sentivote.labelers.lexicon import squashed
+from sentivote.labelers.afinn import squashed
 from sentivote.sentiment import ALL_CLASSES, NEUTRAL, NO_LABEL, TWO_CLASSES, label_codes
 from sentivote.text import clean
 from sentivote.votes import Vote

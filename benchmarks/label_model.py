@@ -7,7 +7,6 @@ from contextlib import nullcontext
 from dataclasses import replace
 from unittest.mock import patch
 
-import numpy as np
 import pandas as pd
 
 from benchmarks.datasets import HUMAN_SETS
@@ -32,7 +31,7 @@ def errors(evidence: Evidence) -> pd.Series:
 
 
 def ablations(evidence: Evidence) -> dict[str, float]:
-    inputs = {"the stars": replace(evidence, stars=evidence.stars * np.nan)}
+    inputs = {"the stars": evidence.without_stars()}
     for one in evidence.ballots if evidence.texts is not None else ():
         others = tuple(other for other in evidence.ballots if other is not one)
         inputs[one.voter.name] = replace(evidence, ballots=others)

@@ -135,6 +135,9 @@ class Evidence:
         """Rows on which every voter voted or abstained."""
         return np.asarray((self.labels >= ABSTAINED).all(axis=1))
 
+    def without_stars(self) -> Self:
+        return replace(self, stars=np.full(len(self), np.nan))
+
     def take(self, rows: Rows) -> Self:
         return replace(
             self,

@@ -1,7 +1,7 @@
 """From votes to labels, for `label` and `fuse` alike."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -75,10 +75,8 @@ def _decided_by(
     """The stars decided a row if it would have another label without them."""
     forecasted = np.zeros(len(evidence), bool) if forecast is None else ~np.isnan(forecast[:, 0])
     by_stars = ~np.isnan(evidence.stars) & ~forecasted
-    rated = evidence.take(by_stars)
-    by_stars[by_stars] = (
-        consensus.decide(replace(rated, stars=rated.stars * np.nan)).labels != verdict.labels[by_stars]
-    )
+    by_text = consensus.decide(evidence.take(by_stars).without_stars())
+    by_stars[by_stars] = by_text.labels != verdict.labels[by_stars]
     causes = {"person": evidence.gold != NO_LABEL, "forecast": forecasted, "stars": by_stars}
     codes = np.select([verdict.labels == NO_LABEL, *causes.values()], range(-1, len(causes)), len(causes))
     return pd.Categorical.from_codes(codes, [*causes, "votes"])
@@ -113,7 +111,7 @@ def new_consensus(settings: Settings) -> Consensus:
 
 
 def fit_consensus(evidence: Evidence, settings: Settings, sample: Mask, counted: Mask) -> Consensus:
-    """Fitted to `sample`, or without one to the rows that have a vote, and to the counted rows with gold."""
+    """Fitted to the counted rows with gold, and to `sample` or else every distinct text that has a vote."""
     answers = evidence.labels
     voted = np.asarray((answers >= 0).any(axis=1))
     # A short budget leaves a small sample, but then no row was skipped, and each can teach.

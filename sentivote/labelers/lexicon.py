@@ -1,6 +1,5 @@
 """What the labelers that look words up in an English list share."""
 
-import math
 import re
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -58,11 +57,6 @@ class Lexicon(Labeler):
 
     def relabel(self, labels: Codes, scores: Floats) -> Codes:
         return self.options.relabel(labels, scores)
-
-
-def squashed(total: float) -> float:
-    """A sum of word scores as a polarity, by VADER's formula."""
-    return round(total / math.sqrt(total * total + 15), 4)
 
 
 def _prepared(words: str, feelings: list[str]) -> str:

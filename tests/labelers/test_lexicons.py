@@ -10,7 +10,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from sentivote import InputError
 from sentivote.labelers import make_labeler
-from sentivote.labelers.lexicon import squashed
+from sentivote.labelers.afinn import squashed
 from sentivote.labelers.vader_paper import paper_cleaning
 from sentivote.sentiment import NEGATIVE, NEUTRAL, POSITIVE
 from sentivote.votes import ABSTAINED, NOT_ASKED, Abstention

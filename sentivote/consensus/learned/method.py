@@ -65,7 +65,7 @@ class Learned(Consensus):
         rated = sample.take(~np.isnan(sample.stars))
         if len(rated) < _FEWEST_TO_JUDGE:
             return
-        text = self.predict_proba(replace(rated, stars=rated.stars * np.nan))
+        text = self.predict_proba(rated.without_stars())
         covariance = np.cov(rated.stars, text[:, POSITIVE] - text[:, NEGATIVE])
         if covariance[0, 1] < _REVERSED_BELOW * np.sqrt(covariance[0, 0] * covariance[1, 1]) - 1e-9:
             raise RunRefused(
